@@ -1,0 +1,1 @@
+"""Heldout: auto-graded machine-learning challenges."""

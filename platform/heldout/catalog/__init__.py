@@ -1,0 +1,1 @@
+"""Turns a folder into an immutable, content-hashed challenge."""

@@ -1,0 +1,1 @@
+"""Gets queued work graded."""

@@ -1,0 +1,1 @@
+"""What the site stores, and the queries over it."""
