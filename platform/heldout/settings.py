@@ -1,0 +1,52 @@
+"""The server's settings. Each is an environment variable: HELDOUT_ and its name in capitals."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from heldout.errors import InvalidError
+from heldout.paths import BUNDLED_CHALLENGES, DEFAULT_DATA
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="HELDOUT_", env_ignore_empty=True)
+
+    data: Path = DEFAULT_DATA
+    database_url: str | None = None
+    challenges: Annotated[list[Path], NoDecode] = []
+    bundled_challenges: bool = True
+    sources: Path | None = None
+
+    host: str = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65535)] = 8000
+    public_url: Annotated[str, Field(pattern=r"^https?://[^/\s]+/?$")] | None = None
+    trusted_proxies: str = "127.0.0.1,::1"
+    signup: Literal["auto", "open", "code", "closed"] = "auto"
+
+    submissions_per_day: Annotated[int, Field(ge=1)] = 50
+    runs_per_minute: Annotated[int, Field(ge=1)] = 30
+    queue_limit: Annotated[int, Field(ge=1)] = 10_000
+    cores: Annotated[int, Field(ge=1)] | None = None
+
+    @field_validator("challenges", mode="before")
+    @classmethod
+    def _split_like_path(cls, value: Any) -> Any:
+        return value.split(os.pathsep) if isinstance(value, str) else value
+
+    @property
+    def challenge_directories(self) -> list[Path]:
+        return [BUNDLED_CHALLENGES] * self.bundled_challenges + self.challenges
+
+
+def read_settings(**options: Any) -> Settings:
+    """The environment, overridden by those command-line options that were given."""
+    try:
+        return Settings(
+            **{name: value for name, value in options.items() if value not in (None, ())}
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidError(f"HELDOUT_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
