@@ -1,0 +1,1 @@
+"""Runs in the template and its children, never in the server."""
