@@ -1,0 +1,30 @@
+"""A parabola with a small ripple, without noise."""
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import train_test_split
+
+# This seed gives the textbook rows. Any other moves the points and changes the constants,
+# so that neither the textbook's labels nor its formula answer a redrawn copy.
+TEXTBOOK_SEED = 42
+
+
+def generate(seed: int) -> dict[str, pd.DataFrame]:
+    rng = np.random.default_rng(seed)
+    x = np.linspace(-20, 20, 100)
+    ripple, bowl = 10, 1
+    if seed != TEXTBOOK_SEED:
+        x[1:-1] += rng.uniform(-0.15, 0.15, 98)
+        ripple, bowl = rng.uniform([12, 1.4], [16, 1.9])
+
+    def table(x):
+        y = ripple * np.sin(x) + bowl * x**2
+        return pd.DataFrame({"x": x, "y": y.round(6)})
+
+    train, test = train_test_split(x, test_size=0.3, random_state=seed % 2**32)
+    return {
+        "train": table(train),
+        "test": table(test),
+        "final": table(rng.uniform(-20, 20, 500).round(4)),
+        "truth": table(np.linspace(-25, 25, 400).round(4)),
+    }

@@ -1,0 +1,30 @@
+"""Two half parabolas with a jump between them and a ripple, without noise."""
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import train_test_split
+
+# This seed gives the textbook rows. Any other moves the points and changes the constants,
+# so that neither the textbook's labels nor its formula answer a redrawn copy.
+TEXTBOOK_SEED = 42
+
+
+def generate(seed: int) -> dict[str, pd.DataFrame]:
+    rng = np.random.default_rng(seed)
+    x = np.linspace(-20, 20, 100)
+    bend, jump, ripple = 1, 300, 20
+    if seed != TEXTBOOK_SEED:
+        x[1:-1] += rng.uniform(-0.15, 0.15, 98)
+        bend, jump, ripple = rng.uniform([1.4, 420, 25], [1.8, 540, 35])
+
+    def table(x):
+        y = np.sign(x) * (bend * x**2 + jump) + ripple * np.sin(x)
+        return pd.DataFrame({"x": x, "y": y.round(6)})
+
+    train, test = train_test_split(x, test_size=0.3, random_state=seed % 2**32)
+    return {
+        "train": table(train),
+        "test": table(test),
+        "final": table(rng.uniform(-20, 20, 500).round(4)),
+        "truth": table(np.linspace(-25, 25, 400).round(4)),
+    }
