@@ -36,6 +36,7 @@ class Config(_Strict):
     ceiling: float | None = None
     final_target: float | None = None
     window: Annotated[int, Field(ge=1, le=100)] | None = None
+    text_columns: tuple[Text, ...] = ()  # read as written, even if they look like numbers or dates
     time_limit_seconds: Annotated[float, Field(gt=0, le=600)] = 10.0
     memory_limit_mb: Annotated[int, Field(ge=64, le=65_536)] = 1024
 

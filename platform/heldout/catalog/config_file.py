@@ -48,7 +48,7 @@ def parse_config(text: str) -> ConfigFile:
         if isinstance(value, bool) and key not in dict(faults)
     ]
     faults += _scores_out_of_order({key: keys[key] for key in keys if key not in dict(faults)})
-    problems = [Problem(CONFIG_FILE, message, line=_line_of(key, text)) for key, message in faults]
+    problems = [Problem(CONFIG_FILE, message, line=line_of(key, text)) for key, message in faults]
     return ConfigFile(None if problems else config, keys, problems)
 
 
@@ -91,6 +91,6 @@ def _scores_out_of_order(keys: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield better, f"{pair} ({scores[worse]:g}): {direction} is better for {metric}."
 
 
-def _line_of(key: str, text: str) -> int | None:
+def line_of(key: str, text: str) -> int | None:
     found = re.search(rf"^[ \t]*\[*[\"']?{re.escape(key)}[\"']?[ \t]*[=\]]", text, re.MULTILINE)
     return text.count("\n", 0, found.start()) + 1 if found else None

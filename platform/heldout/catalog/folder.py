@@ -1,9 +1,12 @@
 """Loads a challenge folder, reporting every problem in one run."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from heldout.catalog.challenge import Challenge, Sheet
+from heldout.catalog.config import Config
 from heldout.catalog.config_file import CONFIG_FILE, parse_config
 from heldout.catalog.problems import BrokenChallengeError, Problem
 from heldout.catalog.row_files import (
@@ -13,12 +16,13 @@ from heldout.catalog.row_files import (
     rows_to_csv,
     write_dataset,
 )
+from heldout.catalog.rows import Dataset
 from heldout.errors import InvalidError, NotFoundError
 
 __all__ = [
     "check_slug",
-    "inspect_challenge",
     "load_challenge",
+    "read_folder",
     "read_rows",
     "rows_to_csv",
     "write_dataset",
@@ -49,18 +53,34 @@ def check_slug(slug: str) -> None:
         )
 
 
+@dataclass(frozen=True)
+class Contents:
+    """As much of a folder as could be read, and all that is wrong with it."""
+
+    slug: str
+    keys: dict[str, Any]  # as written in challenge.toml
+    config: Config | None
+    texts: dict[str, str]  # by field of `Sheet`
+    dataset: Dataset | None
+    problems: list[Problem]
+
+    def challenge(self) -> Challenge:
+        """Raises BrokenChallengeError if any problem is an error."""
+        if self.config is None or any(problem.severity == "error" for problem in self.problems):
+            raise BrokenChallengeError(self.slug, self.problems)
+        return Challenge(self.slug, Sheet(config=self.config, **self.texts), self.dataset)
+
+
 def load_challenge(folder: Path, fetched_rows: Path | None = None) -> Challenge:
     """The challenge, or BrokenChallengeError.
 
     A challenge with a `[source]` and no train.csv takes its rows from `fetched_rows`, if any.
     """
-    return inspect_challenge(folder, fetched_rows)[0]
+    return read_folder(folder, fetched_rows).challenge()
 
 
-def inspect_challenge(
-    folder: Path, fetched_rows: Path | None = None
-) -> tuple[Challenge, list[Problem]]:
-    """As `load_challenge`, with the warnings too."""
+def read_folder(folder: Path, fetched_rows: Path | None = None, *, rows: bool = True) -> Contents:
+    """Raises only if there is no such folder. Without `rows`, no table is looked for."""
     if not folder.is_dir():
         raise NotFoundError(f"There is no folder {folder}.")
     slug = folder.resolve().name if folder.name in ("", "..") else folder.name
@@ -85,15 +105,13 @@ def inspect_challenge(
         fetched = fetched_rows is not None and (fetched_rows / ROW_FILES["train"]).exists()
         rows_folder = fetched_rows if fetched else None
     dataset = None
-    if rows_folder is not None:
+    if rows and rows_folder is not None:
         files = _locate(rows_folder, list(ROW_FILES.values()), problems)
         dataset = read_dataset(files, keys, problems)
     problems += _misplaced_files(folder)
 
-    if parsed is None or parsed.config is None or any(p.severity == "error" for p in problems):
-        raise BrokenChallengeError(slug, problems)
     sheet = {field: texts[name] for field, name in SHEET_FILES.items() if name in texts}
-    return Challenge(slug, Sheet(config=parsed.config, **sheet), dataset), problems
+    return Contents(slug, keys, parsed.config if parsed else None, sheet, dataset, problems)
 
 
 def _locate(folder: Path, names: list[str], problems: list[Problem]) -> dict[str, Path]:

@@ -1,14 +1,21 @@
 """A challenge's rows as CSV files."""
 
-import csv
-import io
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from heldout.catalog.config_file import CONFIG_FILE
 from heldout.catalog.problems import Problem
-from heldout.catalog.rows import Dataset, Rows
+from heldout.catalog.rows import Dataset, Floats, Rows
+from heldout.errors import TooLargeError
+from heldout.tables.cells import Cells, read_cells
+from heldout.tables.columns import Column, read_columns
+from heldout.tables.names import find_name, listed, no_such_column
+from heldout.tables.options import Progress, ReadOptions, no_progress
+from heldout.tables.remarks import Remark, TableError, quoted
 
 ROW_FILES = {
     "train": "train.csv",
@@ -16,50 +23,178 @@ ROW_FILES = {
     "final": "hidden/final.csv",
     "truth": "hidden/truth.csv",
 }
+_BATCH_ROWS = 10_000
 
 
-def read_rows(path: Path, label: str) -> Rows:
-    header, *body = csv.reader(io.StringIO(path.read_text("utf-8-sig")))
-    cells = dict(zip(header, zip(*body, strict=True), strict=True))
-    labels = np.array(cells.pop(label), dtype=float)
-    features, words = np.empty((len(body), len(cells))), {}
-    for position, column in enumerate(cells.values()):
-        try:
-            features[:, position] = [float(cell or "nan") for cell in column]
-        except ValueError:
-            words[position] = known = tuple(sorted(set(column) - {""}))
-            features[:, position] = [known.index(cell) if cell else np.nan for cell in column]
-    return Rows(tuple(cells), features, labels, words)
+def as_rows(features: Sequence[Column], labels: Floats) -> Rows:
+    matrix = np.empty((len(labels), len(features)))
+    for position, column in enumerate(features):
+        matrix[:, position] = column.values
+    words = {at: column.words for at, column in enumerate(features) if column.kind != "number"}
+    return Rows(tuple(column.name for column in features), matrix, labels, words)
+
+
+def read_rows(path: Path, label: str, text_columns: Sequence[str] = ()) -> Rows:
+    """One file's rows. `text_columns` keeps as text what this file alone would not show to be."""
+    options = _options(label, text_columns)
+    table = read_cells(path, options=options)
+    if not (found := find_name(label, table.names)):
+        raise TableError(Remark(table.file, no_such_column(label, table.names)))
+    features = [name for name in table.names if name != found]
+    *columns, labels = read_columns([table], [*features, found], options)
+    if faults := _empty_labels(table, found, labels.values):
+        raise TableError(*faults)
+    return as_rows(columns, labels.values)
 
 
 def read_dataset(
     files: dict[str, Path], keys: dict[str, Any], problems: list[Problem]
 ) -> Dataset | None:
-    splits = {}
+    """The rows in `files`, or None if a fault was added to `problems` or a file is not there."""
+    label = keys["label"] if isinstance(keys.get("label"), str) else ""
+    stated = keys.get("text_columns")
+    options = _options(label, list(map(str, stated)) if isinstance(stated, list) else ())
+    found: list[Problem] = []
+    tables = {}
     for split, name in ROW_FILES.items():
-        if name in files:
-            try:
-                splits[split] = read_rows(files[name], keys["label"])
-            except (KeyError, ValueError) as error:
-                problems.append(Problem(name, str(error)))
-    return Dataset(**splits) if {"train", "test"} <= set(splits) else None
+        try:
+            if name in files:
+                tables[split] = read_cells(files[name], name, options)
+                found += [_problem(note, warning=True) for note in tables[split].notes]
+        except TableError as error:
+            found += map(_problem, error.faults)
+        except TooLargeError as error:
+            found.append(Problem(name, str(error)))
+
+    splits = _read_splits(tables, label, options, found) if tables else {}
+    for split, rows in splits.items():
+        found += _unusable(split, rows, label, keys)
+    problems += found
+    if any(p.severity == "error" for p in found) or not {"train", "test"} <= set(splits):
+        return None
+    return Dataset(**splits)
+
+
+def _options(label: str, text_columns: Sequence[str]) -> ReadOptions:
+    wanted = (label,) if label else ()
+    return ReadOptions(wanted, number_columns=wanted, text_columns=tuple(text_columns))
+
+
+def _read_splits(
+    tables: dict[str, Cells], label: str, options: ReadOptions, problems: list[Problem]
+) -> dict[str, Rows]:
+    """Types the columns that all the files share, so that one fault hides no other."""
+    first, *others = tables.values()
+    problems += [problem for table in others for problem in _other_columns(table, first)]
+    problems += [
+        Problem(CONFIG_FILE, f"`text_columns`: {no_such_column(name, first.names)}")
+        for name in options.text_columns
+        if not find_name(name, first.names)
+    ]
+    found = find_name(label, first.names)
+    if label and not found:
+        problems.append(Problem(first.file, f"The label: {no_such_column(label, first.names)}"))
+    if first.names == [found]:
+        problems.append(Problem(first.file, "There is no column but the label to predict from."))
+
+    shared = [name for name in first.names if all(find_name(name, t.names) for t in others)]
+    typed = {}
+    # The label goes alone too when another column fails, so that its own faults are found.
+    for names in (shared, [name for name in shared if name == found]):
+        try:
+            typed = {c.name: c for c in read_columns([first, *others], names, options)}
+            break
+        except TableError as error:
+            problems += [p for p in map(_problem, error.faults) if p not in problems]
+    problems += [_problem(note, warning=True) for c in typed.values() for note in c.notes]
+    if found is None or found not in typed:
+        return {}
+
+    labels = typed.pop(found).values
+    together = as_rows(list(typed.values()), labels)
+    splits, start = {}, 0
+    for split, table in tables.items():
+        splits[split] = together.take(np.arange(start, start + len(table)))
+        problems += map(_problem, _empty_labels(table, found, splits[split].labels))
+        start += len(table)
+    return splits
+
+
+def _other_columns(table: Cells, first: Cells) -> Iterator[Problem]:
+    if lacks := [name for name in first.names if not find_name(name, table.names)]:
+        yield Problem(table.file, f"Lacks columns that {first.file} has: {listed(lacks)}.")
+    if extra := [name for name in table.names if not find_name(name, first.names)]:
+        yield Problem(table.file, f"Has columns that {first.file} lacks: {listed(extra)}.")
+
+
+def _empty_labels(table: Cells, label: str, values: Floats) -> list[Remark]:
+    empty = np.flatnonzero(np.isnan(values))
+    more = f", as it is in {len(empty) - 1:,} more rows" if len(empty) > 1 else ""
+    text = f"The label is empty{more}. Fill it in, or delete the row."
+    return [table.remark(int(position), label, text) for position in empty[:1]]
+
+
+def _unusable(split: str, rows: Rows, label: str, keys: dict[str, Any]) -> Iterator[Problem]:
+    file = ROW_FILES[split]
+    if split == "truth":
+        if len(rows.columns) > 1 or rows.words:
+            yield Problem(file, "A true curve suits only a challenge with one numeric feature.")
+    elif len(rows) < 2:
+        yield Problem(file, "There is only one row; at least two are needed.")
+    elif rows.labels.min() == rows.labels.max():
+        text = f"The label {quoted(label)} is constant: every row has {rows.labels[0]:g}."
+        yield Problem(file, text)
+    elif keys.get("metric") == "mape" and not rows.labels.all():
+        yield Problem(file, "A label is 0, and `mape` divides by it. Choose another metric.")
+
+
+def _problem(remark: Remark, warning: bool = False) -> Problem:
+    text = f"Column {quoted(remark.column)}: {remark.text}" if remark.column else remark.text
+    if remark.setting == "text_columns":
+        text += f" If the column is text, list it under `text_columns` in {CONFIG_FILE}."
+    return Problem(remark.file, text, "warning" if warning else "error", remark.row)
 
 
 def rows_to_csv(rows: Rows, label: str) -> bytes:
-    stream = io.StringIO()
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow([*rows.columns, label])
-    for row, value in zip(rows.features.tolist(), rows.labels.tolist(), strict=True):
-        cells = [
-            "" if cell != cell else rows.words[at][int(cell)] if at in rows.words else cell
-            for at, cell in enumerate(row)
-        ]
-        writer.writerow([*cells, value])
-    return stream.getvalue().encode()
+    """UTF-8 with the label last. Every number reads back exactly."""
+    return b"".join(_csv_pieces(rows, label))
 
 
-def write_dataset(dataset: Dataset, label: str, folder: Path) -> None:
+def write_dataset(
+    dataset: Dataset, label: str, folder: Path, progress: Progress = no_progress
+) -> None:
+    total, done = sum(map(len, dataset.splits().values())), 0
     for split, rows in dataset.splits().items():
         path = folder / ROW_FILES[split]
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(rows_to_csv(rows, label))
+        with path.open("wb") as file:
+            for batch, piece in enumerate(_csv_pieces(rows, label)):
+                file.write(piece)
+                progress((done + min(batch * _BATCH_ROWS, len(rows))) / total)
+        done += len(rows)
+
+
+def _csv_pieces(rows: Rows, label: str) -> Iterator[bytes]:
+    yield (",".join(map(_csv_cell, [*rows.columns, label])) + "\n").encode()
+    # The last entry of each stands for an empty cell.
+    words = {at: [*map(_csv_cell, known), ""] for at, known in rows.words.items()}
+    for start in range(0, len(rows), _BATCH_ROWS):
+        batch = slice(start, start + _BATCH_ROWS)
+        columns = [
+            _spell_words(values, words[at]) if at in words else _spell_numbers(values)
+            for at, values in enumerate([*rows.features[batch].T, rows.labels[batch]])
+        ]
+        yield ("\n".join(map(",".join, zip(*columns, strict=True))) + "\n").encode()
+
+
+def _csv_cell(text: str) -> str:
+    """Quoted if it holds anything that could be taken for a delimiter."""
+    return '"' + text.replace('"', '""') + '"' if re.search('[,;|\t\r\n"]', text) else text
+
+
+def _spell_words(codes: Floats, words: list[str]) -> list[str]:
+    return [words[code] for code in np.nan_to_num(codes, nan=-1).astype(int).tolist()]
+
+
+def _spell_numbers(values: Floats) -> list[str]:
+    return ["" if text == "nan" else text.removesuffix(".0") for text in map(repr, values.tolist())]

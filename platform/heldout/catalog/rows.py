@@ -54,8 +54,8 @@ class Dataset:
     def digest(self) -> str:
         digest = hashlib.sha256(self._layout())
         for rows in self.splits().values():
-            digest.update(np.ascontiguousarray(rows.features))
-            digest.update(np.ascontiguousarray(rows.labels))
+            digest.update(np.ascontiguousarray(rows.features).data)
+            digest.update(np.ascontiguousarray(rows.labels).data)
         return digest.hexdigest()
 
     def _layout(self) -> bytes:
