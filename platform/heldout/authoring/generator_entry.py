@@ -1,11 +1,12 @@
 """Runs a folder's hidden/generate.py. This half is inside the sandbox; see `generator`."""
 
 import json
-import traceback
-from types import ModuleType
 
 import numpy as np
 import pandas as pd
+
+from heldout.grading.inside.loading import load_module
+from heldout.grading.inside.tracebacks import blamed_line, headline
 
 FILENAME = "generate.py"
 
@@ -18,18 +19,14 @@ def generate(inputs: list[memoryview]) -> bytes:
     code, seed, source = (bytes(part) for part in inputs)
     argument = source if seed == b"null" else int(seed)
     try:
-        module = ModuleType("generate")
-        exec(compile(code, FILENAME, "exec"), vars(module))
+        module = load_module(code.decode(), FILENAME, "generate")
         if not callable(getattr(module, "generate", None)):
             raise TypeError("there is no function named generate")
         return _encode(module.generate(argument))
     except MemoryError:
         raise
     except (Exception, SystemExit) as error:
-        stack = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in stack if frame.filename == FILENAME]
-        line = lines[-1] if lines else getattr(error, "lineno", None)
-        return json.dumps({"error": f"{type(error).__name__}: {error}", "line": line}).encode()
+        return json.dumps({"error": headline(error), "line": blamed_line(error, FILENAME)}).encode()
 
 
 def _encode(tables: object) -> bytes:
