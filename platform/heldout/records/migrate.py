@@ -1,0 +1,50 @@
+"""Brings a database to this release's schema."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, Engine, inspect
+
+from heldout.errors import UnavailableError
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def known_revisions() -> list[str]:
+    """Oldest first. A migration's file name starts with its revision."""
+    return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def current_revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+
+def migrate(engine: Engine, target: str | None = None) -> None:
+    """All pending migrations in one transaction: a failure leaves the database as it was."""
+    known = known_revisions()
+    target = target or known[-1]
+    with engine.connect() as connection:
+        current = current_revision(connection)
+        if current == target:
+            return
+        if current is not None and current not in known:
+            raise UnavailableError("This database is from a newer Heldout. Upgrade Heldout.")
+        if connection.dialect.name == "sqlite":
+            # SQLite alters a table by copying it, which foreign keys would refuse.
+            connection.detach()
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.exec_driver_sql("SELECT pg_advisory_xact_lock(0)")
+        _upgrade(connection, target)
+        connection.commit()
+
+
+def _upgrade(connection: Connection, target: str) -> None:
+    from alembic import command  # slow to import, and most starts need no migration
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, target)
