@@ -37,6 +37,12 @@ class Settings(BaseSettings):
         return value.split(os.pathsep) if isinstance(value, str) else value
 
     @property
+    def url(self) -> str:
+        """For links that are printed, where no request says what users call the site."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return (self.public_url or f"http://{host}:{self.port}").rstrip("/")
+
+    @property
     def challenge_directories(self) -> list[Path]:
         return [BUNDLED_CHALLENGES] * self.bundled_challenges + self.challenges
 

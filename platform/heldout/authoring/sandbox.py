@@ -7,6 +7,7 @@ from heldout.errors import UnavailableError
 from heldout_sandbox.job import SandboxError
 
 if TYPE_CHECKING:
+    from heldout.settings import Settings
     from heldout_sandbox.supervisor import Sandbox
 
 # Importing these in the template loads the libraries and every entry that a job may name.
@@ -20,12 +21,15 @@ def require_linux() -> None:
         )
 
 
-def launch_sandbox(cores: int | None = None) -> "Sandbox":
+def launch_sandbox(settings: "Settings | None" = None) -> "Sandbox":
     """Start the template and return at once, so that the caller can load while it warms."""
     require_linux()
     from heldout_sandbox.supervisor import Sandbox
 
-    return Sandbox(preload=PRELOAD, cores=cores)
+    if settings is None:
+        return Sandbox(preload=PRELOAD)
+    hidden = [settings.data, *settings.challenges, *filter(None, [settings.sources])]
+    return Sandbox(preload=PRELOAD, cores=settings.cores, hidden=hidden)
 
 
 def await_sandbox(sandbox: "Sandbox") -> "Sandbox":

@@ -1,0 +1,104 @@
+"""How much a user may send. Checked in the transaction that stores the work, so it is atomic."""
+
+from datetime import datetime, time, timedelta
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, func, select
+
+from heldout import clock
+from heldout.errors import InvalidError, TooLargeError, TryLaterError
+from heldout.records.library import Listing
+from heldout.records.tables import AWAITED_KINDS, PracticeRun, QueuedJob, Submission, User
+from heldout.services.site import Site
+
+MAX_CODE_BYTES = 256 * 1024
+MINUTE = timedelta(minutes=1)
+QUEUE_RETRY_SECONDS = 10
+ONE_USERS_SHARE_OF_QUEUE = 0.1
+
+
+class Allowance(BaseModel):
+    attempts_left: int
+    attempts_reset_at: datetime | None  # none when they never come back
+
+
+def require_acceptable_code(code: str) -> None:
+    if (size := len(code.encode())) > MAX_CODE_BYTES:
+        raise TooLargeError(f"The code is {size:,} bytes; the limit is 256 KB.")
+    if not code.strip():
+        raise InvalidError("The code is empty. It must define predict(train_X, train_y, test_X).")
+
+
+def allowance(site: Site, session: Session, user: User, listing: Listing) -> Allowance:
+    now = clock.now()
+    midnight = datetime.combine(now.date(), time(), now.tzinfo)
+    used = _submissions_since(session, user, listing, midnight, counted=True)
+    return Allowance(
+        attempts_left=max(0, site.settings.submissions_per_day - used),
+        attempts_reset_at=midnight + timedelta(days=1),
+    )
+
+
+def require_attempt(site: Site, session: Session, user: User, listing: Listing) -> None:
+    left = allowance(site, session, user, listing)
+    if left.attempts_left == 0:
+        assert left.attempts_reset_at is not None
+        raise TryLaterError(
+            f"You have used today's {site.settings.submissions_per_day} attempts at this "
+            "challenge. They reset at 00:00 UTC; practice runs still work.",
+            (left.attempts_reset_at - clock.now()).total_seconds(),
+        )
+
+
+def require_free_submission_rate(
+    site: Site, session: Session, user: User, listing: Listing
+) -> None:
+    """Code that cannot run costs no attempt, but it is stored, so it cannot come without end."""
+    recent = _submissions_since(session, user, listing, clock.now() - MINUTE, counted=False)
+    if recent >= site.settings.runs_per_minute:
+        raise TryLaterError("Too many submissions that cannot run. Wait a minute.", MINUTE.seconds)
+
+
+def require_run_rate(site: Site, session: Session, user: User) -> None:
+    now = clock.now()
+    count, oldest = session.exec(
+        select(func.count(), func.min(PracticeRun.received_at)).where(
+            PracticeRun.user_id == user.id, PracticeRun.received_at > now - MINUTE
+        )
+    ).one()
+    if count >= site.settings.runs_per_minute:
+        wait = oldest + MINUTE - now
+        raise TryLaterError(
+            f"The limit is {site.settings.runs_per_minute} practice runs a minute. "
+            f"Try again in {wait.seconds + 1} s.",
+            wait.total_seconds(),
+        )
+
+
+def require_queue_room(site: Site, session: Session, user: User) -> None:
+    waiting, own = session.exec(
+        select(func.count(), func.count().filter(col(QueuedJob.user_id) == user.id)).where(
+            col(QueuedJob.kind).in_(AWAITED_KINDS)
+        )
+    ).one()
+    limit = site.settings.queue_limit
+    if waiting >= limit:
+        cause = "The queue is full"
+    elif own >= limit * ONE_USERS_SHARE_OF_QUEUE:
+        cause = f"You have {own} waiting already"
+    else:
+        return
+    raise TryLaterError(f"{cause}, so this was not taken. Send it again soon.", QUEUE_RETRY_SECONDS)
+
+
+def _submissions_since(
+    session: Session, user: User, listing: Listing, start: datetime, *, counted: bool
+) -> int:
+    return session.exec(
+        select(func.count()).where(
+            Submission.user_id == user.id,
+            Submission.challenge_id == listing.id,
+            Submission.received_at >= start,
+            Submission.counts == counted,
+        )
+    ).one()
