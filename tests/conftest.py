@@ -1,8 +1,11 @@
 import os
+from contextlib import ExitStack
 
 import pytest
 
 from support.places import SHARED
+
+pytest_plugins = ["support.databases", "support.browser"]
 
 os.environ["HELDOUT_SOURCES"] = str(SHARED / "data" / "sources")
 
@@ -31,3 +34,24 @@ def sandbox():
 
     with start_sandbox() as started:
         yield started
+
+
+@pytest.fixture
+def start_site(tmp_path, sandbox, database_url):
+    """Starts a site with these settings. Called again, it restarts the same site."""
+    from support.sites import live_site, site_settings
+
+    with ExitStack() as stack:
+
+        def start(**settings):
+            stack.close()
+            chosen = site_settings(tmp_path, database_url=database_url, **settings)
+            return stack.enter_context(live_site(chosen, sandbox))
+
+        yield start
+
+
+@pytest.fixture
+def live(start_site):
+    """A site that serves noisy-quadratic."""
+    return start_site()

@@ -1,0 +1,154 @@
+"""Sending code, and waiting for its result."""
+
+import time
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+from typing import Annotated, TypeVar
+
+from fastapi import APIRouter, Depends, Header, Query, Response
+from fastapi.sse import EventSourceResponse
+from pydantic import BaseModel
+
+from heldout.records.news import run_topic, submission_topic
+from heldout.records.tables import MAX_ID
+from heldout.services import practice, submissions
+from heldout.services.practice import RunView
+from heldout.services.site import Site
+from heldout.services.submissions import SubmissionView
+from heldout.services.waiting import Work
+from heldout.web.api.challenges import Code
+from heldout.web.context import CurrentSite, Id, SignedIn, Text
+from heldout.web.lanes import INTAKE, RESULTS
+
+router = APIRouter(tags=["submissions and runs"])
+
+MAX_WAIT_SECONDS = 300
+POSITION_REFRESH_SECONDS = 1.0
+
+View = TypeVar("View", bound=Work)
+Wait = Annotated[
+    float, Query(ge=0, allow_inf_nan=False, description="Seconds to wait for the result")
+]
+RequestKey = Annotated[
+    str | None, Header(alias="Idempotency-Key", max_length=100, pattern=r"^[!-~]+$")
+]
+
+
+class Solution(BaseModel):
+    code: Text
+
+
+class PracticeSolution(Solution):
+    folds: bool = False
+
+
+async def _result(site: Site, topic: str, seconds: float, look: Callable[[], View]) -> View:
+    """The result, or how things stand when the time is up."""
+    news = site.database.news
+    deadline = time.monotonic() + min(seconds, MAX_WAIT_SECONDS)
+    with news.subscribe(topic) as subscription:
+        while True:
+            view = await RESULTS.run(look)
+            left = deadline - time.monotonic()
+            if view.status == "done" or left <= 0 or news.closing:
+                return view
+            await subscription.wait(left)
+
+
+async def _changes(site: Site, topic: str, look: Callable[[], View]) -> AsyncIterator[View]:
+    news, sent = site.database.news, None
+    with news.subscribe(topic) as subscription:
+        while not news.closing:
+            if (view := await RESULTS.run(look)) != sent:
+                yield (sent := view)
+            if view.status == "done":
+                return
+            await subscription.wait(POSITION_REFRESH_SECONDS)
+
+
+def _accepted(response: Response, view: View) -> View:
+    response.status_code = 200 if view.status == "done" else 202
+    return view
+
+
+@router.post("/challenges/{slug}/submissions")
+async def submit(
+    response: Response,
+    site: CurrentSite,
+    user: SignedIn,
+    slug: str,
+    body: Solution,
+    wait: Wait = 0,
+    request_key: RequestKey = None,
+) -> SubmissionView:
+    """Grade code on the hidden rows. Answers 202 if the result is not there yet."""
+    number = await INTAKE.run(submissions.submit, site, user, slug, body.code, request_key)
+    return _accepted(response, await view_submission(site, user, number, wait))
+
+
+@router.get("/submissions/{number}")
+async def view_submission(
+    site: CurrentSite, user: SignedIn, number: Id, wait: Wait = 0
+) -> SubmissionView:
+    look = partial(submissions.view_submission, site, user, number)
+    return await _result(site, submission_topic(number), wait, look)
+
+
+# A stream's refusal must come before its first byte, so each first looks as a dependency.
+@router.get(
+    "/submissions/{number}/events",
+    response_class=EventSourceResponse,
+    dependencies=[Depends(view_submission)],
+)
+async def follow_submission(
+    site: CurrentSite, user: SignedIn, number: Id
+) -> AsyncIterator[SubmissionView]:
+    look = partial(submissions.view_submission, site, user, number)
+    async for view in _changes(site, submission_topic(number), look):
+        yield view
+
+
+@router.get("/submissions/{number}/code")
+def submitted_code(site: CurrentSite, user: SignedIn, number: Id) -> Code:
+    return Code(code=submissions.submitted_code(site, user, number))
+
+
+@router.get("/submissions")
+def history(
+    site: CurrentSite,
+    user: SignedIn,
+    challenge: str | None = None,
+    before: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None,
+) -> list[SubmissionView]:
+    """Your own submissions, newest first, 100 at a time."""
+    return submissions.history(site, user, challenge, before)
+
+
+@router.post("/challenges/{slug}/runs")
+async def start_run(
+    response: Response,
+    site: CurrentSite,
+    user: SignedIn,
+    slug: str,
+    body: PracticeSolution,
+    wait: Wait = 0,
+) -> RunView:
+    """Practise on the training rows. Answers 202 if the result is not there yet."""
+    number = await INTAKE.run(practice.start_run, site, user, slug, body.code, folds=body.folds)
+    return _accepted(response, await view_run(site, user, number, wait))
+
+
+@router.get("/runs/{number}")
+async def view_run(site: CurrentSite, user: SignedIn, number: Id, wait: Wait = 0) -> RunView:
+    look = partial(practice.view_run, site, user, number)
+    return await _result(site, run_topic(number), wait, look)
+
+
+@router.get(
+    "/runs/{number}/events", response_class=EventSourceResponse, dependencies=[Depends(view_run)]
+)
+async def follow_run(site: CurrentSite, user: SignedIn, number: Id) -> AsyncIterator[RunView]:
+    async for view in _changes(
+        site, run_topic(number), partial(practice.view_run, site, user, number)
+    ):
+        yield view

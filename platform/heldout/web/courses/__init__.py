@@ -1,0 +1,5 @@
+"""The pages and API of courses."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,63 @@
+"""Turns a failure into a status and one sentence: JSON for the API, a page for the rest."""
+
+from math import ceil
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from heldout import errors
+from heldout.web.pages.failure import failure_page
+
+STATUSES = {
+    errors.NotSignedInError: 401,
+    errors.ForbiddenError: 403,
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.TooLargeError: 413,
+    errors.InvalidError: 422,
+    errors.TryLaterError: 429,
+    errors.UnavailableError: 503,
+}
+UNAVAILABLE_RETRY_SECONDS = 5
+
+
+def status_of(error: errors.HeldoutError) -> int:
+    return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 400)
+
+
+def handle_failures(app: FastAPI) -> None:
+    @app.exception_handler(errors.HeldoutError)
+    def known(request: Request, error: errors.HeldoutError) -> Response:
+        response = _answer(request, status_of(error), str(error))
+        if isinstance(error, errors.TryLaterError):
+            response.headers["retry-after"] = str(max(1, ceil(error.retry_after_seconds)))
+        elif isinstance(error, errors.UnavailableError):
+            response.headers["retry-after"] = str(UNAVAILABLE_RETRY_SECONDS)
+        elif isinstance(error, errors.NotSignedInError):
+            response.headers["www-authenticate"] = "Bearer"
+        return response
+
+    @app.exception_handler(RequestValidationError)
+    def malformed(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        if first["type"] == "json_invalid":
+            return _answer(request, 422, "The body is not valid JSON.")
+        if isinstance(first.get("input"), bytes):
+            return _answer(request, 422, "Send the body with Content-Type: application/json.")
+        place = ".".join(map(str, first["loc"][1:] or first["loc"]))
+        return _answer(request, 422, f"{place}: {first['msg'].removeprefix('Value error, ')}.")
+
+    @app.exception_handler(HTTPException)
+    def unrouted(request: Request, error: HTTPException) -> Response:
+        response = _answer(request, error.status_code, f"{error.detail}.")
+        response.headers.update(error.headers or {})
+        return response
+
+
+def _answer(request: Request, status: int, message: str) -> Response:
+    message = message.encode(errors="replace").decode()
+    if request.scope["path"].startswith(("/api/", "/healthz", "/metrics")):
+        return JSONResponse({"detail": message}, status)
+    return failure_page(request, status, message)

@@ -1,0 +1,5 @@
+"""The pages that learners and visitors use."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The instructor's pages and API."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
