@@ -41,12 +41,12 @@ class Person(httpx2.Client):
         assert response.status_code == 200, response.text
         return response.json()
 
-    def send(self, code, slug="noisy-quadratic", kind="submissions", wait=60, **options):
+    def offer(self, code, slug="noisy-quadratic", kind="submissions", wait=60, **options):
         path = f"/api/v1/challenges/{slug}/{kind}"
         return self.post(path, params={"wait": wait}, json={"code": code}, **options)
 
     def submit(self, code, slug="noisy-quadratic", kind="submissions"):
-        response = self.send(code, slug, kind)
+        response = self.offer(code, slug, kind)
         assert response.status_code == 200, response.text
         return response.json()
 

@@ -50,6 +50,8 @@ class ChallengeDetail(ChallengeSummary):
     hints: list[str]
     related: list[str]
     label: str
+    columns: list[str] = []
+    text_columns: list[str] = []
     baseline_name: str
     par: float | None
     window: int | None
@@ -79,6 +81,10 @@ def view_challenge(site: Site, viewer: Viewer, slug: str) -> ChallengeDetail:
     with site.database.read() as session:
         listing = access.find_challenge(site, session, viewer, slug)
         facts = _facts(listing, _standings(session, viewer).get(listing.id))
+        if listing.live.has_rows:
+            train = _loaded(site, session, listing).rows.train
+            facts["columns"] = train.columns
+            facts["text_columns"] = [train.columns[position] for position in train.words]
         return ChallengeDetail.model_validate(facts)
 
 
