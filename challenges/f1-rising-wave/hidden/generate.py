@@ -13,7 +13,9 @@ def generate(seed: int) -> dict[str, pd.DataFrame]:
     rng = np.random.default_rng(seed)
     x = np.linspace(-20, 20, 100)
     wave, slope = 1, 2
+    split_seed = TEXTBOOK_SEED
     if seed != TEXTBOOK_SEED:
+        split_seed = rng.integers(2**32)
         x[1:-1] += rng.uniform(-0.15, 0.15, 98)
         wave, slope = rng.uniform([1.4, 2.6], [1.9, 3.4])
 
@@ -21,7 +23,7 @@ def generate(seed: int) -> dict[str, pd.DataFrame]:
         y = wave * x * np.sin(x) + slope * x
         return pd.DataFrame({"x": x, "y": y.round(6)})
 
-    train, test = train_test_split(x, test_size=0.3, random_state=seed % 2**32)
+    train, test = train_test_split(x, test_size=0.3, random_state=split_seed)
     return {
         "train": table(train),
         "test": table(test),
