@@ -1,6 +1,10 @@
 """Loads a challenge folder, reporting every problem in one run."""
 
+import os
 import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,14 +21,16 @@ from heldout.catalog.row_files import (
     write_dataset,
 )
 from heldout.catalog.rows import Dataset
-from heldout.errors import InvalidError, NotFoundError
+from heldout.errors import ConflictError, InvalidError, NotFoundError, UnavailableError
 
 __all__ = [
     "check_slug",
+    "check_unused",
     "load_challenge",
     "read_folder",
     "read_rows",
     "rows_to_csv",
+    "staged_folder",
     "write_dataset",
 ]
 
@@ -112,6 +118,26 @@ def read_folder(folder: Path, fetched_rows: Path | None = None, *, rows: bool = 
 
     sheet = {field: texts[name] for field, name in SHEET_FILES.items() if name in texts}
     return Contents(slug, keys, parsed.config if parsed else None, sheet, dataset, problems)
+
+
+def check_unused(destination: Path) -> None:
+    if os.path.lexists(destination):
+        raise ConflictError(f"{destination} is already there. Name a new folder.")
+
+
+@contextmanager
+def staged_folder(destination: Path) -> Iterator[Path]:
+    """An empty folder to fill, which becomes `destination` whole or not at all."""
+    try:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".") as scratch:
+            staged = Path(scratch, destination.name)
+            staged.mkdir()
+            yield staged
+            check_unused(destination)
+            staged.rename(destination)
+    except OSError as error:
+        raise UnavailableError(f"Cannot write {destination}: {error.strerror}.") from error
 
 
 def _locate(folder: Path, names: list[str], problems: list[Problem]) -> dict[str, Path]:

@@ -77,7 +77,9 @@ def read_dataset(
 
 def _options(label: str, text_columns: Sequence[str]) -> ReadOptions:
     wanted = (label,) if label else ()
-    return ReadOptions(wanted, number_columns=wanted, text_columns=tuple(text_columns))
+    return ReadOptions(
+        wanted, number_columns=wanted, text_columns=tuple(text_columns), short_rows=False
+    )
 
 
 def _read_splits(

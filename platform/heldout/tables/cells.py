@@ -66,8 +66,7 @@ def read_cells(
     above = [(number, row) for number, row in enumerate(head[:at], 1) if any(row)]
     notes = records.notes + [layout.left_out(file, *title, "a title") for title in above]
     body = _body(enumerate(itertools.chain(head[at:], records.rows), at + 1), file, notes)
-    # A row may stop early only when no number could have slid into the wrong column.
-    body = _as_wide_as(names, body, file, may_be_short=not options.number_columns)
+    body = _as_wide_as(names, body, file, options.short_rows)
 
     row_numbers = array("l")
     pieces: list[list[str]] = [[] for _ in names]

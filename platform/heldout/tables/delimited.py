@@ -16,8 +16,8 @@ from heldout.tables.remarks import Remark, TableError, check_shape, quoted
 
 # Earlier ones win a tie: a comma is the likeliest to be part of a cell.
 _DELIMITERS = "\t;|,"
-# What Excel's "CSV" and "Unicode Text" write, by the language of Windows.
-_ENCODINGS = "utf_8 utf_16 utf_32 cp1252 cp1250 cp1251 cp932 cp949 cp950 gb18030"
+# What Excel's "CSV" and "Unicode Text" write, in the main languages of Windows.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "cp932", "cp949", "cp950", "gb18030"]
 
 
 def read_delimited(content: bytes, file: str, options: ReadOptions) -> Records:
@@ -44,12 +44,16 @@ def _encoding_of(content: bytes, file: str) -> str:
     import charset_normalizer
 
     matches = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS.split(), threshold=math.inf, preemptive_behaviour=False
+        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
     if not matches:
         raise TableError(Remark(file, "This is not a CSV, TSV or xlsx file."))
-    # The best match, but valid UTF-8 is never an accident, however odd its text looks.
-    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
+    # Valid UTF-8 is never an accident, however odd its text looks. Ties go to the commoner.
+    return min(
+        (match.encoding != "utf_8", match.chaos, _ENCODINGS.index(name), name)
+        for match in matches
+        for name in match.could_be_from_charset
+    )[-1]
 
 
 def _lines(content: bytes, encoding: str, file: str) -> Iterator[str]:

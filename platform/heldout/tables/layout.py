@@ -63,7 +63,7 @@ def _is_figure(cell: str) -> bool:
 
 def column_names(header: Record, file: str, row: int) -> list[str]:
     """Empty where the header has no name."""
-    names = [" ".join(cell.split()) for cell in header]
+    names = [re.sub(r"[\s\x00-\x1f\x7f]+", " ", cell).strip() for cell in header]
     for name, count in Counter(names).items():
         if name and count > 1:
             places = " and ".join(str(at + 1) for at, other in enumerate(names) if other == name)

@@ -27,10 +27,11 @@ _CELL = re.compile(
     r"(?P<close>\)?)"
 )
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# No thousands marks, one kind of mark between threes, or India's lakhs and crores.
 _WITH_DECIMAL = {
     mark: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}})"
-        rf"(?:[{mark}]\d*)?"
+        rf"(?:\d*|[1-9]\d{{0,2}}([{other}' ])\d{{3}}(?:\1\d{{3}})*"
+        rf"|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}})(?:[{mark}]\d*)?"
     )
     for mark, other in _OTHER_MARK.items()
 }

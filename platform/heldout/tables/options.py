@@ -30,6 +30,7 @@ class ReadOptions:
     dates: Literal["day-first", "month-first"] | None = None
     text_columns: tuple[str, ...] = ()  # kept exactly as written
     number_columns: tuple[str, ...] = ()
+    short_rows: bool = True  # among numbers, a row that stops early may have slid to the left
 
 
 DEFAULTS = ReadOptions()

@@ -1,0 +1,1 @@
+"""From a table to a complete challenge folder. `create.create_challenge` runs the steps."""
