@@ -39,7 +39,7 @@ def packed(
     places: list[tuple[int, int, int]] = []
     copied: list[tuple[int, memoryview]] = []
     size = 0
-    for view in map(memoryview, inputs):
+    for view in (memoryview(each) for each in inputs):
         owner = view.obj
         if (
             isinstance(owner, _SharedFile)

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import socket
 from collections.abc import Callable
 
@@ -10,11 +11,26 @@ from heldout_sandbox.job import ConfinementMissingError, Ending, Job, Outcome, S
 JOB = Job(f"{__name__}:probe", inputs=(), time_limit_seconds=30, max_output_bytes=2000)
 
 
-def require_pidfd() -> None:
+def require_kernel_calls() -> None:
+    """Those that supervising needs. A container's own seccomp profile may refuse them."""
+    calls: dict[str, Callable[[], None]] = {
+        "memfd_create": lambda: os.close(os.memfd_create("probe")),
+        "pidfd_open": lambda: os.close(os.pidfd_open(os.getpid())),
+        "pidfd_send_signal": _signal_self,
+    }
+    for name, call in calls.items():
+        try:
+            call()
+        except (OSError, AttributeError) as error:
+            raise ConfinementMissingError(f"{name} is not available ({error}).") from error
+
+
+def _signal_self() -> None:
+    process = os.pidfd_open(os.getpid())
     try:
-        os.close(os.pidfd_open(os.getpid()))
-    except (OSError, AttributeError) as error:
-        raise ConfinementMissingError(f"pidfd_open is not available ({error}).") from error
+        signal.pidfd_send_signal(process, 0)
+    finally:
+        os.close(process)
 
 
 def _fork() -> None:

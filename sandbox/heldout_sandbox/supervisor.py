@@ -79,7 +79,7 @@ class Sandbox:
         self.cores = min(cores or available, available)
         self._pool = CorePool(self.cores)
         self._children = self.cores + _SPARES
-        secret = [os.path.abspath(path) for path in (*hidden, os.path.expanduser("~"))]
+        secret = [*map(os.path.abspath, hidden), os.path.expanduser("~")]
         self._launch = partial(Template, list(preload), secret, landlock_abi, self._children)
         self._changed = threading.Condition()
         self._ready = False

@@ -15,6 +15,7 @@ from heldout_sandbox.job import Ending, Frame, Job, Outcome, SandboxError
 
 MOST_THREADS = 256
 _TICK_SECONDS = 0.02
+_START_SECONDS = 10
 _STACK_SECONDS = 0.2
 _DEATH_SECONDS = 0.1
 _CHUNK = 1 << 18
@@ -39,6 +40,7 @@ class Watch:
         self._reply = wire.ReplyParser(job.max_result_bytes)
         self._output = bytearray()
         self._exit_status: int | None = None
+        self._deadline = 0.0
         self._budget = job.memory_limit_mb << 20
         self._ceiling = 0  # known once the child has started the job
 
@@ -52,10 +54,11 @@ class Watch:
             self._signal(signal.SIGKILL)
         if ending is not Ending.RETURNED:
             _readable(self._child.exit_status, _DEATH_SECONDS)
-        if _readable(self._child.output, 0):
-            self._read_output()
-        if not self._ceiling and ending is Ending.DIED:
-            raise NotStartedError(self._output.decode(errors="replace") or "A spare child died.")
+        self._read_output()
+        if not self._ceiling:
+            raise NotStartedError(
+                self._output.decode(errors="replace") or "A spare child was lost."
+            )
         cap = self._job.max_output_bytes
         return Outcome(
             ending,
@@ -88,9 +91,9 @@ class Watch:
         # Enough to take a large result promptly, in the pieces that a socket holds.
         prompt_reads = dict.fromkeys(readers, _PROMPT_READS + (self._job.max_result_bytes >> 14))
         now = time.monotonic()
-        deadline, tick = now + self._job.time_limit_seconds, now + _TICK_SECONDS
+        self._deadline, tick = now + _START_SECONDS, now + _TICK_SECONDS
         while True:
-            for descriptor, _ in events.poll(max(0, min(tick, deadline) - now) * 1000):
+            for descriptor, _ in events.poll(max(0, min(tick, self._deadline) - now) * 1000):
                 if descriptor == child.exit_status:
                     return self._after_death()
                 prompt_reads[descriptor] -= 1
@@ -102,7 +105,7 @@ class Watch:
                 if self._reply.ending:
                     return self._reply.ending
             now = time.monotonic()
-            if now >= deadline:
+            if now >= self._deadline:
                 return Ending.MEMORY_LIMIT if self._stuck_for_memory() else Ending.TIME_LIMIT
             if now >= tick:
                 tick = now + _TICK_SECONDS
@@ -117,12 +120,16 @@ class Watch:
         reply = data
         if data and not self._ceiling:  # sent before the entry is called, and not to be taken back
             (self._ceiling,) = wire.STARTED.unpack_from(data)
+            self._deadline = time.monotonic() + self._job.time_limit_seconds
             reply = data[wire.STARTED.size :]
         self._reply.feed(reply)
         return bool(data)
 
     def _read_output(self) -> bool:
-        data = _read(self._child.output)
+        try:
+            data = _read(self._child.output)
+        except BlockingIOError:
+            return True
         cap = self._job.max_output_bytes if self._ceiling else max(self._job.max_output_bytes, 2000)
         self._output += data[: max(0, cap + 1 - len(self._output))]
         return bool(data)
@@ -153,10 +160,14 @@ class Watch:
         if threads > 1 and b"VmSize" not in usage:  # on its way out, or hiding its size
             self._signal(signal.SIGKILL)
         elif threads > 1:  # keep them to this job's core, so that they slow nobody else
-            with suppress(ProcessLookupError, FileNotFoundError):
-                for thread in os.listdir(self._child.threads):
-                    os.sched_setaffinity(int(thread), [self._cpu])
+            self._pin_threads()
         return False
+
+    def _pin_threads(self) -> None:
+        with suppress(OSError):  # the process, or a thread, may have ended since
+            for thread in os.listdir(self._child.threads):
+                with suppress(OSError):
+                    os.sched_setaffinity(int(thread), [self._cpu])
 
     def _stuck_for_memory(self) -> bool:
         size = self._usage().get(b"VmSize", 0) << 10

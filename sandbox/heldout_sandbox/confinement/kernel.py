@@ -8,6 +8,7 @@ libc = ctypes.CDLL(None, use_errno=True)
 _syscall = libc.syscall
 _prctl = libc.prctl
 _prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
+_fork = ctypes.PyDLL(None, use_errno=True).fork  # keeps the GIL
 _CAPABILITY_VERSION_3 = 0x20080522
 
 
@@ -32,6 +33,12 @@ def syscall(number: int, *arguments: int | bytes | None) -> int:
 
 def prctl(option: Option, first: int, second: int = 0) -> None:
     _checked(_prctl(option, first, second, 0, 0))
+
+
+def fork() -> int:
+    """For a process with one thread. `os.fork` would run the libraries' hooks, which cost every
+    child 2 ms to reset locks that nobody holds and to drop fonts that were loaded on purpose."""
+    return _checked(_fork())
 
 
 def drop_privileges() -> None:

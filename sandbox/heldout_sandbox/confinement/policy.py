@@ -24,6 +24,7 @@ class Policy:
 
     def __init__(self, newest_abi: int | None) -> None:
         self._abi = min(landlock.offered_abi(), newest_abi or landlock.NEWEST_ABI)
+        seccomp.require_support()
         self._filter = seccomp.compile_filter(os.uname().machine)
         self._child_rules: list[bytes] = []
 
@@ -41,13 +42,11 @@ class Policy:
             if any(Path(entry).resolve() in path.parents for path in resolved)
         )
         devices = [_NULL, _RANDOM]
-        visible = [
-            reading(str(path)) for root in roots for path in readable.without(root, resolved)
-        ]
-        own_proc = Rule("/proc", READ_FILE | landlock.READ_FOLDER)
-        landlock.restrict(self._abi, _one_at_a_time([*visible, *devices, own_proc]))
-        whole = [reading(str(root)) for root in roots]
-        self._child_rules = [landlock.open_rule(rule) for rule in (*whole, *devices)]
+        visible = {path for root in roots for path in readable.without(root, resolved)}
+        rules = [reading(str(path)) for path in (*visible, "/proc")]
+        landlock.restrict(self._abi, _one_at_a_time([*rules, *devices]))
+        outermost = [reading(str(root)) for root in roots if roots.isdisjoint(root.parents)]
+        self._child_rules = [landlock.open_rule(rule) for rule in (*outermost, *devices)]
         for limit in (resource.RLIMIT_CORE, resource.RLIMIT_FSIZE):
             resource.setrlimit(limit, (0, 0))
 

@@ -8,16 +8,15 @@ from pathlib import Path
 _SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
 
 
-def library_roots() -> list[Path]:
-    """The outermost library folders. A checkout on `sys.path` is not among them."""
+def library_roots() -> set[Path]:
+    """Where libraries are. A checkout on `sys.path` is not among them."""
     candidates = [
         *map(Path, _SYSTEM),
         *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)),
         Path(sysconfig.get_path("stdlib")),
         *(path for path in map(Path, sys.path) if path.name in ("site-packages", "dist-packages")),
     ]
-    found = {path.resolve() for path in candidates if path.exists()}
-    return sorted(path for path in found if found.isdisjoint(path.parents))
+    return {path.resolve() for path in candidates if path.exists()}
 
 
 def without(root: Path, hidden: Collection[Path]) -> Iterator[Path]:

@@ -21,7 +21,7 @@ _ALWAYS = (
     # Its own memory, under RLIMIT_AS.
     "brk munmap mremap mprotect",
     # Its own threads.
-    "futex rseq set_robust_list sched_yield sched_getaffinity getcpu exit exit_group",
+    "rseq set_robust_list sched_yield sched_getaffinity getcpu exit exit_group",
     # Waiting, which the wall clock ends.
     "nanosleep clock_nanosleep poll ppoll select pselect6 pause restart_syscall",
     # Its own signals and alarms. SIGKILL cannot be caught.
@@ -41,6 +41,8 @@ _THREAD_OPTIONS = 0x17C0000  # CLONE_SYSVSEM, _SETTLS, _DETACHED and the three f
 _MADVISE = (0, 1, 2, 3, 4, 8, 14, 15)  # read-ahead, freeing, huge pages
 _FCNTL = (0, 1, 2, 3, 1030)  # duplicating and flags; no locks, leases, owners or pipe sizes
 _IOCTL = (0x5401, 0x5413, 0x5450, 0x5451)  # TCGETS, TIOCGWINSZ, FIONCLEX, FIOCLEX
+_FUTEX_WAIT, _FUTEX_WAKE, _FUTEX_REQUEUE, _FUTEX_PRIVATE = (0, 9), (1, 10), (3, 4, 5), 0x80
+_FILTER_MODE = 2
 
 _INT, _WORD = (1 << 32) - 1, (1 << 64) - 1
 Condition = tuple[int, int, int]  # argument number, mask, value
@@ -65,6 +67,8 @@ def _conditional() -> list[tuple[str, list[Condition]]]:
     for name, flags in (("open", 1), ("openat", 2)):
         rules.append((name, [(flags, _ACCESS_MODE | os.O_TRUNC, os.O_RDONLY)]))
         rules += [(name, [(flags, _ACCESS_MODE, mode)]) for mode in (os.O_WRONLY, os.O_RDWR)]
+    private = [_FUTEX_PRIVATE | each for each in (*_FUTEX_WAIT, *_FUTEX_WAKE, *_FUTEX_REQUEUE)]
+    rules += [("futex", [(1, 0xFF, operation)]) for operation in (*private, *_FUTEX_WAKE)]
     rules += [("madvise", [(2, _INT, advice)]) for advice in _MADVISE]
     rules += [("fcntl", [(1, _INT, command)]) for command in _FCNTL]
     rules += [("ioctl", [(1, _INT, request)]) for request in _IOCTL]
@@ -94,6 +98,10 @@ def compile_filter(architecture: str) -> bytes:
         policy.add_rule(pyseccomp.ALLOW, name)
     for name in _NOT_IMPLEMENTED:
         policy.add_rule(pyseccomp.ERRNO(errno.ENOSYS), name)
+    # Two runs could talk through a futex on a library's page, so a shared wait never sleeps.
+    for operation in _FUTEX_WAIT:
+        shared_wait = pyseccomp.Arg(1, pyseccomp.MASKED_EQ, 0xFF, operation)
+        policy.add_rule(pyseccomp.ERRNO(errno.EAGAIN), "futex", shared_wait)
     for name, conditions in _conditional():
         checks = [pyseccomp.Arg(at, pyseccomp.MASKED_EQ, *rest) for at, *rest in conditions]
         policy.add_rule(pyseccomp.ALLOW, name, *checks)
@@ -111,10 +119,14 @@ def install(program: bytes) -> None:
     """Bind the calling thread, and every thread that it starts."""
     instructions = ctypes.create_string_buffer(for_process(program, os.getpid()), len(program))
     header = (ctypes.c_uint64 * 2)(len(program) // 8, ctypes.addressof(instructions))
-    filter_mode = 2
+    prctl(Option.SECCOMP, _FILTER_MODE, ctypes.addressof(header))
+
+
+def require_support() -> None:
     try:
-        prctl(Option.SECCOMP, filter_mode, ctypes.addressof(header))
+        prctl(Option.SECCOMP, _FILTER_MODE)
     except OSError as error:
-        raise ConfinementMissingError(
-            f"seccomp filters are not available ({error.strerror})."
-        ) from error
+        if error.errno != errno.EFAULT:  # the answer to a missing program, where filters work
+            raise ConfinementMissingError(
+                f"seccomp filters are not available ({error.strerror})."
+            ) from error

@@ -1,5 +1,6 @@
 """A child's life: confine itself, wait as a spare, serve one job."""
 
+import _socket  # the `socket` wrappers touch a hundred more pages, and each is copied
 import array
 import faulthandler
 import marshal
@@ -28,7 +29,9 @@ _DESCRIPTOR_SPACE = socket.CMSG_SPACE(4 * wire.MOST_INPUT_FILES)
 class Nursery:
     """What every child needs, prepared once in the template."""
 
-    def __init__(self, control: socket.socket, policy: Policy, kept: dict[int, str]) -> None:
+    def __init__(
+        self, control: socket.socket, policy: Policy, kept: dict[int, tuple[str, int]]
+    ) -> None:
         self._socket = control
         self._policy = policy
         self._kept = kept
@@ -58,8 +61,8 @@ class Nursery:
         self._hand_over(exit_status)
         self._policy.confine_child_files()
         # Landlock does not cover what is already open, and an offset is shared with the template.
-        for descriptor, path in self._kept.items():
-            os.dup2(_reopened(path), descriptor)
+        for descriptor, (path, offset) in self._kept.items():
+            os.dup2(_reopened(path, offset), descriptor)
         for descriptor in range(CHANNEL + 1, self._first_unused):
             if descriptor not in self._kept:
                 os.closerange(descriptor, descriptor + 1)
@@ -67,8 +70,9 @@ class Nursery:
         self._policy.confine_child_calls()
 
     def _hand_over(self, exit_status: int) -> None:
-        ours, theirs = socket.socketpair()
+        ours, theirs = _socket.socketpair()
         output, printed = os.pipe()
+        os.set_blocking(output, False)  # code could empty the pipe between a poll and a read
         os.dup2(printed, 1)
         os.dup2(printed, 2)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -80,7 +84,8 @@ class Nursery:
             status=os.open("/proc/self/status", os.O_RDONLY),
             threads=os.open("/proc/self/task", os.O_RDONLY),
         )
-        socket.send_fds(self._socket, [wire.SPARE], descriptors)
+        rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, array.array("i", descriptors))
+        self._socket.sendmsg([wire.SPARE], [rights])
         os.dup2(ours.detach(), CHANNEL)
 
     def _await_job(self) -> tuple[Callable[[list[memoryview]], bytes], list[memoryview]]:
@@ -104,11 +109,13 @@ class Nursery:
         return getattr(sys.modules[module], function), inputs
 
 
-def _reopened(path: str) -> int:
+def _reopened(path: str, offset: int) -> int:
     try:
-        return os.open(path, os.O_RDONLY)
+        descriptor = os.open(path, os.O_RDONLY)
     except OSError:
-        return 0
+        return 0  # /dev/null, which keeps the number taken
+    os.lseek(descriptor, offset, os.SEEK_SET)
+    return descriptor
 
 
 def _report_out_of_memory() -> None:

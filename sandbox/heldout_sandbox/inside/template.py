@@ -20,7 +20,7 @@ from typing import NoReturn
 from heldout_sandbox import selftest, wire
 from heldout_sandbox.confinement import kernel
 from heldout_sandbox.confinement.policy import Policy
-from heldout_sandbox.inside import streams
+from heldout_sandbox.inside import layout, streams
 from heldout_sandbox.inside.child import CHANNEL, Nursery
 from heldout_sandbox.job import ConfinementMissingError, SandboxError
 
@@ -57,8 +57,8 @@ def _prepare(
         _, most_descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_descriptors, most_descriptors))
         kernel.drop_privileges()
+        selftest.require_kernel_calls()
         policy = Policy(abi)
-        selftest.require_pidfd()
         streams.install()
         gc.disable()  # nearly everything that an import makes is kept
         for module in preload:
@@ -71,6 +71,8 @@ def _prepare(
     nursery = Nursery(control, policy, kept)
     gc.freeze()  # a collection in a child would copy every page that it visits
     gc.enable()
+    layout.merge_library_segments()
+    layout.use_huge_pages()
     return nursery
 
 
@@ -79,13 +81,14 @@ def _package_folders(modules: Sequence[str]) -> list[Path]:
     return [Path(folder) for package in packages for folder in getattr(package, "__path__", ())]
 
 
-def _open_files() -> dict[int, str]:
-    """What libraries left open, such as fonts. Their numbers must stay in use in a child."""
+def _open_files() -> dict[int, tuple[str, int]]:
+    """The path and offset of each file that libraries left open, such as fonts."""
     found = {}
     for descriptor in map(int, os.listdir("/proc/self/fd")):
-        with suppress(FileNotFoundError):  # the listing's own
+        with suppress(OSError):  # the listing's own, or not a file
             if descriptor > CHANNEL:
-                found[descriptor] = os.readlink(f"/proc/self/fd/{descriptor}")
+                path = os.readlink(f"/proc/self/fd/{descriptor}")
+                found[descriptor] = path, os.lseek(descriptor, 0, os.SEEK_CUR)
     return found
 
 
@@ -98,9 +101,9 @@ def _require_nothing_shared() -> None:
         if time.monotonic() > deadline:
             raise SandboxError("A preloaded module left a thread running, so forking is unsafe.")
         time.sleep(0.005)
-    for mapping in Path("/proc/self/maps").read_text().splitlines():
-        if mapping.split()[1] in ("rw-s", "rwxs"):
-            raise SandboxError(f"A preloaded module left memory that runs would share: {mapping}")
+    for mapping in layout.mappings():
+        if mapping.rights in ("rw-s", "rwxs"):
+            raise SandboxError(f"A preloaded module left memory that runs share: {mapping.name}")
 
 
 def _keep_children(nursery: Nursery, count: int) -> None:
@@ -131,7 +134,7 @@ def _keep_children(nursery: Nursery, count: int) -> None:
 def _fork(nursery: Nursery) -> tuple[int, int]:
     exit_status, report = os.pipe()
     try:
-        pid = os.fork()
+        pid = kernel.fork()
         if pid == 0:
             nursery.live(exit_status)
     except OSError:
