@@ -101,7 +101,7 @@ def _number_giveaway(
     if straight >= _SUSPICIOUS:
         reason = f"a straight line on `{name}` alone has R² {straight:.4f}"
         return Giveaway((name,), reason, certain=straight >= _EXACT)
-    ranks = [pd.Series(values).rank().to_numpy(np.float64) for values in (column, labels)]
+    ranks = [np.asarray(pd.Series(values).rank(), np.float64) for values in (column, labels)]
     if _squared_correlation(*ranks) >= _EXACT:
         return Giveaway((name,), f"sorting by `{name}` sorts the labels", certain=False)
     return None

@@ -101,9 +101,9 @@ def lenient_final_target(challenge: Challenge, on_test: Floats, on_final: Floats
         fits = visible_cost(size) <= room
         allowed, too_large = np.where(fits, size, allowed), np.where(fits, too_large, size)
 
-    reference = shortfall(metric, metric.compute(rows.final.labels, on_final))
-    unlucky = reference + np.quantile(final_cost(too_large), 1 - RISK)
-    return rounded_score(metric, float(max(unlucky, reference, target)), math.ceil)
+    reference = float(shortfall(metric, metric.compute(rows.final.labels, on_final)))
+    unlucky = reference + float(np.quantile(final_cost(too_large), 1 - RISK))
+    return rounded_score(metric, max(unlucky, reference, target), math.ceil)
 
 
 def _cost_of_errors(

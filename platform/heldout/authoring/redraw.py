@@ -15,7 +15,7 @@ from heldout.authoring.check import check_challenge
 from heldout.authoring.generator import generate_rows
 from heldout.authoring.luck import calibrate_final_target, rounded_score, shortfall
 from heldout.authoring.trial import try_solution
-from heldout.catalog.challenge import Challenge
+from heldout.catalog.challenge import Challenge, Sheet
 from heldout.catalog.config_file import CONFIG_FILE
 from heldout.catalog.folder import check_slug, load_challenge, write_dataset
 from heldout.errors import ConflictError, InvalidError, UnavailableError
@@ -37,7 +37,7 @@ class _Unsuitable(Exception):
 
 @dataclass(frozen=True)
 class _Original:
-    challenge: Challenge
+    sheet: Sheet
     reference: float  # its shortfall, on the original rows
     warnings: int
     practice_passes: dict[str, bool]  # by solution's code
@@ -100,13 +100,17 @@ def _study(challenge: Challenge, runner: Runner) -> _Original:
             f"{challenge.slug} cannot be redrawn. That takes rows made from a seed, with "
             "generate.py, reference.py and baseline.py in its hidden folder."
         )
+    sheet = challenge.sheet
+    if len({generate_rows(sheet, seed, runner).test.labels.tobytes() for seed in (1, 2)}) == 1:
+        raise InvalidError(
+            f"The generator of {challenge.slug} ignores its seed: nothing is secret."
+        )
     report = check_challenge(challenge, runner)
     if not report.ok or report.figures.reference is None:
         raise InvalidError(f"{challenge.slug} must pass its check first. {report.problems[0]}")
-    sheet = challenge.sheet
     solutions = filter(None, (sheet.reference, sheet.baseline, sheet.starter))
     return _Original(
-        challenge,
+        sheet,
         float(shortfall(METRICS[sheet.config.metric], report.figures.reference)),
         len(report.problems),
         {code: _passes_practice(challenge, code, runner) for code in solutions},
@@ -115,10 +119,7 @@ def _study(challenge: Challenge, runner: Runner) -> _Original:
 
 def _draw(original: _Original, slug: str, seed: int, runner: Runner) -> Challenge:
     """The cheapest reasons to reject a seed come first."""
-    old = original.challenge
-    draft = Challenge(slug, old.sheet, generate_rows(old.sheet, seed, runner))
-    if draft.rows.test.labels.tobytes() == old.rows.test.labels.tobytes():
-        raise InvalidError(f"The generator of {old.slug} ignores its seed: the rows are the same.")
+    draft = Challenge(slug, original.sheet, generate_rows(original.sheet, seed, runner))
     draft = _with(draft, seed=seed, **_remeasure(original, draft, runner))
     for code, passed in original.practice_passes.items():
         if _passes_practice(draft, code, runner) != passed:
