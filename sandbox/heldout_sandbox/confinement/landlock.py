@@ -40,14 +40,19 @@ def reading(path: str) -> Rule:
 
 
 def offered_abi() -> int:
+    return _call(_CREATE_RULESET, None, 0, _ASK_VERSION)
+
+
+def _call(number: int, *arguments: int | bytes | None) -> int:
     try:
-        return syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
+        return syscall(number, *arguments)
     except OSError as error:
-        remedy = (
-            "Add `landlock` to the kernel's `lsm=` boot parameter."
-            if error.errno == errno.EOPNOTSUPP
-            else "It needs Linux 5.13 or later and, in a container, a profile that allows it."
-        )
+        if error.errno == errno.EOPNOTSUPP:
+            remedy = "Add `landlock` to the kernel's `lsm=` boot parameter."
+        elif error.errno in (errno.ENOSYS, errno.EPERM):
+            remedy = "It needs Linux 5.13 or later and, in a container, a profile that allows it."
+        else:
+            raise
         raise ConfinementMissingError(
             f"Landlock is not available ({error.strerror}). {remedy}"
         ) from error
@@ -65,8 +70,8 @@ def close_rule(opened: bytes) -> None:
 def restrict(abi: int, opened_rules: Iterable[bytes]) -> None:
     """Add a layer to the calling thread. A path must be allowed by every layer."""
     withheld = struct.pack("=3Q", *[(1 << count) - 1 for count in _RIGHT_COUNTS[abi]])
-    ruleset = syscall(_CREATE_RULESET, withheld, len(withheld), 0)
+    ruleset = _call(_CREATE_RULESET, withheld, len(withheld), 0)
     for rule in opened_rules:
-        syscall(_ADD_RULE, ruleset, _PATH_BENEATH, rule, 0)
-    syscall(_RESTRICT_SELF, ruleset, 0)
+        _call(_ADD_RULE, ruleset, _PATH_BENEATH, rule, 0)
+    _call(_RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
