@@ -33,7 +33,7 @@ def parse_config(text: str) -> ConfigFile:
         keys = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         found = re.search(r"at line (\d+)", str(error))
-        line = int(found[1]) if found else None
+        line = int(found[1]) if found else len(text.splitlines())
         return ConfigFile(None, {}, [Problem(CONFIG_FILE, f"Not valid TOML: {error}.", line=line)])
 
     config, faults = None, []

@@ -11,7 +11,7 @@ from heldout.tables import layout
 from heldout.tables.delimited import read_delimited
 from heldout.tables.options import DEFAULTS, MAX_MEGABYTES, Progress, ReadOptions, no_progress
 from heldout.tables.records import HEAD_ROWS, Record, Records
-from heldout.tables.remarks import Remark, TableError, check_shape, quoted, refuse_above
+from heldout.tables.remarks import Remark, TableError, check_shape, refuse_above
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FOOTER_ROWS = 20
@@ -65,7 +65,7 @@ def read_cells(
 
     above = [(number, row) for number, row in enumerate(head[:at], 1) if any(row)]
     notes = records.notes + [layout.left_out(file, *title, "a title") for title in above]
-    body = _body(enumerate(itertools.chain(head[at:], records.rows), at + 1), file, notes)
+    body = _body(enumerate(itertools.chain(head[at:], records.rows), at + 1), file, options, notes)
     body = _as_wide_as(names, body, file, options.short_rows)
 
     row_numbers = array("l")
@@ -102,7 +102,9 @@ def _open(source: Path | bytes, file: str, options: ReadOptions) -> Records:
     return read_delimited(content, file, options)
 
 
-def _body(rows: Iterator[Numbered], file: str, notes: list[Remark]) -> Iterator[Numbered]:
+def _body(
+    rows: Iterator[Numbered], file: str, options: ReadOptions, notes: list[Remark]
+) -> Iterator[Numbered]:
     """The rows of data under the header, which comes first. Others are added to `notes`."""
     _, header = next(rows)
     filled = (numbered for numbered in rows if any(numbered[1]))
@@ -125,7 +127,8 @@ def _body(rows: Iterator[Numbered], file: str, notes: list[Remark]) -> Iterator[
     while len(last) > 1 and len(footer) < _FOOTER_ROWS:
         number, row = last[-1]
         above = [cells for _, cells in last[:-1]]
-        if not layout.is_footer(row, above, _follows_gap(last)):
+        # Where short rows are normal, a lone name is one, even after a blank row.
+        if not layout.is_footer(row, above, not options.short_rows and _follows_gap(last)):
             break
         footer.append(layout.left_out(file, number, row, "a footer"))
         last.pop()
@@ -148,13 +151,14 @@ def _as_wide_as(
 ) -> Iterator[Numbered]:
     width = len(names)
     named = max(at for at, name in enumerate(names, 1) if name)
+    usual = 0
     for number, row in rows:
+        usual = usual or max(len(row), width)  # every row may end in a separator
         if len(row) == width:
             yield number, row
-        elif any(row[width:]):
+        elif any(row[width:]) or (len(row) > usual and not may_be_short):
             text = (
-                f"The row has {len(row)} cells but the header has {width}; "
-                f"{quoted(next(filter(None, row[width:])))} is left over. A cell that holds the "
+                f"The row has {len(row)} cells but the header has {width}. A cell that holds the "
                 "separator, such as 1,5 in a file of commas, must be in quotes."
             )
             raise TableError(Remark(file, text, number))

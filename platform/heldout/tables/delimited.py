@@ -34,7 +34,8 @@ def read_delimited(content: bytes, file: str, options: ReadOptions) -> Records:
     notes = []
     if not options.encoding and not encoding.startswith("utf"):
         example = re.search(r"\w*[^\x00-\x7f]+\w*", content.decode(encoding, "replace"))
-        text = f"Not UTF-8, so read as {encoding}. Check {quoted(example[0] if example else '')}."
+        word = quoted(example[0] if example else "")
+        text = f"Not UTF-8, so read as {encoding}. If {word} looks wrong, save it as UTF-8."
         notes.append(Remark(file, text, setting="encoding"))
     rows = _split(itertools.chain(head, lines), delimiter, file)
     return Records(rows, count + 1, delimiter, notes)
@@ -48,12 +49,9 @@ def _encoding_of(content: bytes, file: str) -> str:
     )
     if not matches:
         raise TableError(Remark(file, "This is not a CSV, TSV or xlsx file."))
-    # Valid UTF-8 is never an accident, however odd its text looks. Ties go to the commoner.
-    return min(
-        (match.encoding != "utf_8", match.chaos, _ENCODINGS.index(name), name)
-        for match in matches
-        for name in match.could_be_from_charset
-    )[-1]
+    # Valid UTF-8 is never an accident, however odd its text looks. Ties go to Western Windows.
+    best = min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, m.encoding != "cp1252"))
+    return best.encoding
 
 
 def _lines(content: bytes, encoding: str, file: str) -> Iterator[str]:

@@ -64,6 +64,8 @@ def _is_figure(cell: str) -> bool:
 def column_names(header: Record, file: str, row: int) -> list[str]:
     """Empty where the header has no name."""
     names = [re.sub(r"[\s\x00-\x1f\x7f]+", " ", cell).strip() for cell in header]
+    if not any(names):
+        raise TableError(Remark(file, "This row holds no names.", row, setting="header_row"))
     for name, count in Counter(names).items():
         if name and count > 1:
             places = " and ".join(str(at + 1) for at, other in enumerate(names) if other == name)
@@ -98,7 +100,7 @@ def is_footer(row: Record, above: list[Record], after_gap: bool) -> bool:
         return len(cells) <= 2 and not any(peer[-1] == ":" or peer[0] in "#*" for peer in peers)
     if len(cells) > 1 or cells[0] in MISSING or _is_figure(cells[0]):
         return False
-    # A lone word under other words may be a row with gaps, such as a name with no address.
+    # A lone word right under other words may be a row with gaps.
     wide = 2 * sum(len(_filled(other)) > 1 for other in above) > len(above)
     under_figures = 2 * sum(map(_is_figure, peers)) > len(peers)
     return (after_gap and (wide or under_figures)) or (wide and under_figures)

@@ -58,12 +58,12 @@ def _check_size(content: bytes, file: str) -> None:
 def _choose_sheet(workbook: CalamineWorkbook, file: str, options: ReadOptions) -> CalamineSheet:
     if options.sheet:
         if name := find_name(options.sheet, workbook.sheet_names):
-            return workbook.get_sheet_by_name(name)
+            return workbook.get_sheet_by_name(name, load_merged_cells=True)
         text = f"No sheet is named {quoted(options.sheet)}, only {listed(workbook.sheet_names)}."
         raise TableError(Remark(file, text))
 
     shown = [
-        workbook.get_sheet_by_name(sheet.name)
+        workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
         for sheet in workbook.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]

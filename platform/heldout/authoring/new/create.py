@@ -117,7 +117,7 @@ def _build(
         **_limits(train.features.size),
     }
     draft = Challenge(slug, Sheet(config=Config(**keys), starter=STARTER), dataset)
-    fitted = fitted_programs(train, dates, request.metric)
+    fitted = fitted_programs(train, dates, draft.config)
     figures = measure(draft, fitted, runner, steps("Fitting models"))
 
     baseline = figures.baseline

@@ -4,10 +4,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from heldout.catalog.config import Config
 from heldout.catalog.rows import Rows
+from heldout.grading.splits import FEW_ROWS
 
 # A fit's time grows with its cells, so a large table is sampled down to this many.
 _MOST_FITTED_CELLS = 2_000_000
+_FEWEST_FITTED_ROWS = 2_000
 _MOST_FOREST_CELLS = 40_000
 
 _SIGNATURE = "def predict(train_X: pd.DataFrame, train_y: pd.Series, test_X: pd.DataFrame):"
@@ -46,7 +49,7 @@ class Program:
 class _Model:
     name: str
     imports: tuple[str, ...]
-    steps: str
+    regressor: str
     encoder: str = 'TargetEncoder(target_type="continuous")'
 
 
@@ -62,7 +65,7 @@ LAST_VALUE = Program(
 _LINEAR = _Model(
     "linear model",
     ("linear_model import RidgeCV", "preprocessing import StandardScaler"),
-    "StandardScaler(), RidgeCV(alphas=[0.01, 0.1, 1, 10, 100])",
+    "make_pipeline(StandardScaler(), RidgeCV(alphas=[0.01, 0.1, 1, 10, 100]))",
     'OneHotEncoder(handle_unknown="ignore", max_categories=20, sparse_output=False)',
 )
 _FOREST = _Model(
@@ -81,19 +84,23 @@ def _boosting(metric: str) -> _Model:
     )
 
 
-def fitted_programs(train: Rows, dates: Sequence[str], metric: str) -> list[Program]:
-    """The linear model first."""
-    models = [_LINEAR, _boosting(metric)]
-    if train.features.size <= _MOST_FOREST_CELLS:
+def fitted_programs(train: Rows, dates: Sequence[str], config: Config) -> list[Program]:
+    """The linear model first. A series is fitted once for each batch, so it gets cheaper ones."""
+    models = [_LINEAR]
+    if not config.window or len(train) >= FEW_ROWS:
+        models.append(_boosting(config.metric))
+    if not config.window and train.features.size <= _MOST_FOREST_CELLS:
         models.append(_FOREST)
-    return [Program(model.name, _write(model, train, dates)) for model in models]
+    width = len(train.columns) + 10 * len(train.words)  # once encoded
+    most_rows = _MOST_FITTED_CELLS // max(width, 20) // ((config.window or 0) + 1)
+    most_rows = max(most_rows, _FEWEST_FITTED_ROWS)
+    return [Program(model.name, _write(model, train, dates, most_rows)) for model in models]
 
 
-def _write(model: _Model, train: Rows, dates: Sequence[str]) -> str:
+def _write(model: _Model, train: Rows, dates: Sequence[str], most_rows: int) -> str:
     imports = ["impute import SimpleImputer", "pipeline import make_pipeline", *model.imports]
     texts = len(train.words) - len(dates)
     body = []
-    most_rows = _MOST_FITTED_CELLS // max(len(train.columns) + 3 * len(dates) + 10 * texts, 20)
     if len(train) > most_rows:
         body += [
             "# A sample keeps the fit well inside the time limit.",
@@ -115,8 +122,8 @@ def _write(model: _Model, train: Rows, dates: Sequence[str]) -> str:
     else:
         body.append(f"prepare = {fill}")
     body += [
-        f"model = make_pipeline(prepare, {model.steps})",
-        "return model.fit(train_X, train_y).predict(test_X)",
+        f"model = {model.regressor}",
+        "return make_pipeline(prepare, model).fit(train_X, train_y).predict(test_X)",
     ]
     lines = ["import pandas as pd", *(f"from sklearn.{name}" for name in sorted(imports))]
     if dates:
