@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BROWSER_SOURCES := $(shell find templates/js templates/css -type f)
+BROWSER_SOURCES := $(shell find templates \( -name '*.js' -o -name '*.css' \) ! -path '*/static/*')
 
 .PHONY: run test lint bench setup
 
@@ -23,7 +23,7 @@ bench: setup
 setup: .venv/installed
 
 # Installing also builds the browser bundle: see hatch_build.py.
-.venv/installed: pyproject.toml constraints.txt package-lock.json hatch_build.py $(BROWSER_SOURCES)
+.venv/installed: pyproject.toml constraints.txt package*.json hatch_build.py $(BROWSER_SOURCES)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -60,9 +60,9 @@ def start_session(site: Site, user: User) -> str:
         return accounts.issue(session, CredentialKind.SESSION, user.id)
 
 
-def end_session(site: Site, secret: str) -> None:
+def give_up(site: Site, kind: CredentialKind, secret: str) -> None:
     with site.database.write() as session:
-        accounts.use_up(session, CredentialKind.SESSION, secret)
+        accounts.use_up(session, kind, secret)
 
 
 def identify(site: Site, kind: CredentialKind, secret: str) -> User | None:

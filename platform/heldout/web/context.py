@@ -47,10 +47,10 @@ async def current_site(request: Request) -> Site:
 
 
 CurrentSite = Annotated[Site, Depends(current_site)]
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def current_viewer(request: Request, site: CurrentSite, bearer: _Bearer) -> access.Viewer:
+def current_viewer(request: Request, site: CurrentSite, bearer: Bearer) -> access.Viewer:
     viewer = None
     if bearer is not None:
         viewer = login.identify(site, CredentialKind.TOKEN, bearer.credentials)
@@ -118,5 +118,6 @@ def sign_in(request: Request, response: Response, user: User) -> None:
 
 
 def sign_out(request: Request, response: Response) -> None:
-    login.end_session(request.app.state.site, request.cookies.get(SESSION_COOKIE, ""))
+    secret = request.cookies.get(SESSION_COOKIE, "")
+    login.give_up(request.app.state.site, CredentialKind.SESSION, secret)
     response.delete_cookie(SESSION_COOKIE)

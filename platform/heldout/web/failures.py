@@ -9,22 +9,9 @@ from starlette.exceptions import HTTPException
 
 from heldout import errors
 from heldout.web.pages.failure import failure_page
+from heldout.web.statuses import status_of
 
-STATUSES = {
-    errors.NotSignedInError: 401,
-    errors.ForbiddenError: 403,
-    errors.NotFoundError: 404,
-    errors.ConflictError: 409,
-    errors.TooLargeError: 413,
-    errors.InvalidError: 422,
-    errors.TryLaterError: 429,
-    errors.UnavailableError: 503,
-}
 UNAVAILABLE_RETRY_SECONDS = 5
-
-
-def status_of(error: errors.HeldoutError) -> int:
-    return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 400)
 
 
 def handle_failures(app: FastAPI) -> None:

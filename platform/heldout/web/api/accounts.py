@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
-from heldout.records.tables import User
+from heldout.records.tables import CredentialKind, User
 from heldout.services import login, signup, tokens
 from heldout.web import context
 from heldout.web.context import CurrentSite, Id, SignedIn, Text
@@ -83,6 +83,13 @@ async def log_in(request: Request, site: CurrentSite, body: TokenLogin) -> NewTo
     user = await _checked(request, site, body)
     token = await PASSWORDS.run(tokens.create_token, site, user, body.label)
     return NewToken(token=token, user=user.name)
+
+
+@router.delete("/login", status_code=204)
+def log_out(site: CurrentSite, user: SignedIn, bearer: context.Bearer) -> None:
+    """Revoke the token that this request carries."""
+    if bearer is not None:
+        login.give_up(site, CredentialKind.TOKEN, bearer.credentials)
 
 
 @router.get("/me")
