@@ -7,7 +7,6 @@ from contextlib import suppress
 import click
 
 from heldout.cli.client.api import Api
-from heldout.cli.client.folder import PulledFolder
 from heldout.cli.client.logins import (
     Access,
     Logins,
@@ -77,10 +76,8 @@ def logout(url: str | None, as_json: bool) -> None:
 
 
 def _site(url: str | None) -> str:
-    if url is not None:
-        return site_url(url)
-    folder = PulledFolder.around()
-    return choose_access(folder.url if folder else None).url
+    """Never a pulled folder's: a folder may be someone else's, and a password is about to go."""
+    return choose_access().url if url is None else site_url(url)
 
 
 def _by_password(url: str, user: str | None) -> Document:

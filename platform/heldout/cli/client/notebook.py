@@ -9,6 +9,7 @@ import re
 import sys
 from bisect import bisect_left
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 from heldout.cli.client.cells import Statement, read_cell
@@ -98,6 +99,7 @@ class _Names:
 def _choose(path: Path, statements: list[Statement]) -> set[Statement]:
     names = _Names(statements)
     sent = _needed(path, names)
+    _require_plain_python(path, statements, sent)
     # The rest goes along unless it would fail there, as `import seaborn` or `def plot(rows=df)`.
     for statement in statements:
         node = statement.node
@@ -128,6 +130,22 @@ def _needed(path: Path, names: _Names) -> set[Statement]:
             needed.add(statement)
             pending += names.read_now(statement) + names.read_later(statement)
     return needed
+
+
+def _require_plain_python(path: Path, statements: list[Statement], needed: set[Statement]) -> None:
+    """A magic inside a function is a step of it, which cannot just be dropped."""
+    for outer, inner in pairwise(statements):
+        last_line = outer.line + outer.text.count("\n")
+        if (
+            outer in needed
+            and not inner.node
+            and inner.cell == outer.cell
+            and inner.line <= last_line
+        ):
+            raise InvalidError(
+                f"{path}, cell {inner.cell}, line {inner.line}: `{_excerpt(inner)}` works only in "
+                "a notebook. Take it out of the solution."
+            )
 
 
 def _may_be_sent(node: ast.stmt | None) -> bool:
