@@ -18,7 +18,8 @@ class _SharedFile(mmap.mmap):
 def shareable(data: bytes | memoryview) -> memoryview:
     """A read-only copy that any number of jobs can take as an input without copying it again.
 
-    Make it once for large rows and keep it. Pass it whole: a slice is copied like other bytes.
+    Make it once for large rows and keep it. An array made over it by `numpy.frombuffer` does as
+    well. Pass it whole: a slice is copied like other bytes.
     """
     view = memoryview(data)
     if sys.platform != "linux" or view.nbytes < _WORTH_A_FILE:
@@ -40,7 +41,7 @@ def packed(
     copied: list[tuple[int, memoryview]] = []
     size = 0
     for view in (memoryview(each) for each in inputs):
-        owner = view.obj
+        owner = _owner(view)
         if (
             isinstance(owner, _SharedFile)
             and view.c_contiguous
@@ -60,10 +61,16 @@ def packed(
         os.close(descriptor)
 
 
-def _sealed_file(parts: Iterable[tuple[int, memoryview]], size: int) -> int:
-    import fcntl  # Unix only
+def _owner(buffer: object) -> object:
+    """What holds the bytes behind any number of memoryviews and numpy views."""
+    inner = buffer.obj if isinstance(buffer, memoryview) else getattr(buffer, "base", None)
+    return buffer if inner is None else _owner(inner)
 
-    descriptor = os.memfd_create("inputs", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+
+def _sealed_file(parts: Iterable[tuple[int, memoryview]], size: int) -> int:
+    from heldout_sandbox.confinement import kernel  # Linux only
+
+    descriptor = kernel.memfd_create()
     try:
         os.ftruncate(descriptor, size)
         for start, view in parts:
@@ -71,8 +78,7 @@ def _sealed_file(parts: Iterable[tuple[int, memoryview]], size: int) -> int:
             done = 0
             while done < len(flat):
                 done += os.pwrite(descriptor, flat[done:], start + done)
-        seals = fcntl.F_SEAL_WRITE | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_SEAL
-        fcntl.fcntl(descriptor, fcntl.F_ADD_SEALS, seals)
+        kernel.seal(descriptor)
     except BaseException:
         os.close(descriptor)
         raise

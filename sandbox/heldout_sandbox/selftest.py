@@ -2,10 +2,10 @@
 
 import os
 import resource
-import signal
 import socket
 from collections.abc import Callable
 
+from heldout_sandbox.confinement import kernel
 from heldout_sandbox.job import ConfinementMissingError, Ending, Job, Outcome, SandboxError
 
 JOB = Job(f"{__name__}:probe", inputs=(), time_limit_seconds=30, max_output_bytes=2000)
@@ -14,21 +14,22 @@ JOB = Job(f"{__name__}:probe", inputs=(), time_limit_seconds=30, max_output_byte
 def require_kernel_calls() -> None:
     """Those that supervising needs. A container's own seccomp profile may refuse them."""
     calls: dict[str, Callable[[], None]] = {
-        "memfd_create": lambda: os.close(os.memfd_create("probe")),
-        "pidfd_open": lambda: os.close(os.pidfd_open(os.getpid())),
+        "memfd_create": lambda: os.close(kernel.memfd_create()),
+        "pidfd_open": lambda: os.close(kernel.pidfd_open(os.getpid())),
         "pidfd_send_signal": _signal_self,
+        "close_range": lambda: kernel.close_range((1 << 31) - 1),
     }
     for name, call in calls.items():
         try:
             call()
-        except (OSError, AttributeError) as error:
-            raise ConfinementMissingError(f"{name} is not available ({error}).") from error
+        except OSError as error:
+            raise ConfinementMissingError(f"{name} is not available ({error.strerror}).") from error
 
 
 def _signal_self() -> None:
-    process = os.pidfd_open(os.getpid())
+    process = kernel.pidfd_open(os.getpid())
     try:
-        signal.pidfd_send_signal(process, 0)
+        kernel.pidfd_send_signal(process, 0)
     finally:
         os.close(process)
 

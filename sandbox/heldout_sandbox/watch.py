@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from heldout_sandbox import inputs, wire
+from heldout_sandbox.confinement.kernel import pidfd_send_signal
 from heldout_sandbox.job import Ending, Frame, Job, Outcome, SandboxError
 
 MOST_THREADS = 256
@@ -185,7 +186,7 @@ class Watch:
 
     def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError):
-            signal.pidfd_send_signal(self._child.process, number)
+            pidfd_send_signal(self._child.process, number)
 
 
 def _readable(descriptor: int, seconds: float) -> bool:

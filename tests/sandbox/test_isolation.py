@@ -166,7 +166,7 @@ def test_cannot_signal_trace_or_renice_a_process(capped, bystander):
         "os.kill(0, signal.SIGKILL)",  # the template's own process group
         f"syscall({number('tgkill')}, {pid}, {pid}, 9)",
         f"syscall({number('tkill')}, {pid}, 9)",
-        f"os.pidfd_open({pid})",
+        f"syscall({number('pidfd_open')}, {pid}, 0)",
         f"import fcntl; fcntl.fcntl(1, fcntl.F_SETOWN, {pid})",
         f"syscall({number('ptrace')}, 0x4206, {pid}, 0, 0)",
         f"syscall({number('process_vm_readv')}, {pid}, 0, 0, 0, 0, 0)",

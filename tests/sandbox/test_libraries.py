@@ -8,7 +8,7 @@ import pytest
 import heldout
 from heldout.authoring.sandbox import PRELOAD
 from heldout.paths import BUNDLED_CHALLENGES
-from heldout_sandbox.inputs import shareable
+from heldout_sandbox.inputs import packed, shareable
 from heldout_sandbox.job import Ending
 from heldout_sandbox.supervisor import Sandbox
 from sandbox.snippets import ENTRIES, error_of, evaluate, job
@@ -66,6 +66,12 @@ def test_every_run_draws_the_same_picture_with_the_fonts_of_the_template(full):
 def test_linear_algebra_without_room_is_put_down_to_memory(full, work):
     starved = job(f"import numpy as np\n{FILL_MEMORY}{work}", memory_limit_mb=128)
     assert full.run(starved).ending is Ending.MEMORY_LIMIT
+
+
+def test_an_array_over_shareable_rows_is_not_copied_but_a_rearranged_one_is():
+    rows = np.frombuffer(shareable(np.arange(2.0**18).data)).reshape(-1, 4)
+    with packed([rows.data.cast("B"), rows[1:].data, rows.T.data, rows[::-1].data], 9) as sent:
+        assert [file for file, _, _ in sent[1]] == [1, 0, 0, 0]
 
 
 def test_rows_larger_than_the_memory_limit_can_be_read(full):

@@ -161,6 +161,7 @@ def test_many_runs_leak_no_descriptors_threads_processes_or_memory(own):
         ("'prctl', Arg(0, EQ, 22)", "EINVAL", "seccomp filters are not available"),
         ("'pidfd_open'", "ENOSYS", "pidfd_open"),
         ("'pidfd_send_signal'", "EPERM", "pidfd_send_signal"),
+        ("'close_range'", "EPERM", "close_range"),
         ("'memfd_create'", "ENOSYS", "memfd_create"),
         ("'landlock_restrict_self'", "0", "Landlock let it"),  # claims success and does nothing
         ("'prctl', Arg(0, EQ, 22)", "0", "seccomp let it"),

@@ -125,7 +125,7 @@ def test_cannot_keep_memory_that_its_limit_does_not_count(bare):
     for attempt in (
         "mmap.mmap(-1, 4096, flags=mmap.MAP_SHARED)",
         "mmap.mmap(-1, 2 << 20, flags=mmap.MAP_PRIVATE | 0x40000)",  # MAP_HUGETLB
-        "os.memfd_create('more')",
+        f"syscall({number('memfd_create')}, b'more', 0)",
         "import fcntl; fcntl.fcntl(1, fcntl.F_SETPIPE_SZ, 1 << 20)",
     ):
         assert error_of(bare, attempt) == "EPERM", attempt

@@ -92,7 +92,7 @@ def _supervision() -> str:
     from heldout_sandbox.selftest import require_kernel_calls
 
     require_kernel_calls()
-    return "pidfd and memfd calls work"
+    return "pidfd, memfd and close_range calls work"
 
 
 def _capacity() -> Finding:

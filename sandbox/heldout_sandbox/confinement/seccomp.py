@@ -6,7 +6,7 @@ import os
 import resource
 import struct
 
-from heldout_sandbox.confinement.kernel import Option, prctl
+from heldout_sandbox.confinement.kernel import Option, memfd_create, prctl
 from heldout_sandbox.job import ConfinementMissingError
 
 ARCHITECTURES = ("x86_64", "aarch64")  # every number below is the same on both
@@ -105,7 +105,7 @@ def compile_filter(architecture: str) -> bytes:
     for name, conditions in _conditional():
         checks = [pyseccomp.Arg(at, pyseccomp.MASKED_EQ, *rest) for at, *rest in conditions]
         policy.add_rule(pyseccomp.ALLOW, name, *checks)
-    with open(os.memfd_create("filter"), "w+b") as exported:
+    with open(memfd_create(), "w+b") as exported:
         policy.export_bpf(exported)
         exported.seek(0)
         return exported.read()

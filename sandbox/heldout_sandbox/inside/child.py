@@ -17,7 +17,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from heldout_sandbox import wire
-from heldout_sandbox.confinement.kernel import Option, libc, prctl
+from heldout_sandbox.confinement.kernel import Option, close_range, libc, pidfd_open, prctl
 from heldout_sandbox.confinement.policy import Policy
 from heldout_sandbox.inside import memory, streams
 
@@ -65,8 +65,8 @@ class Nursery:
             os.dup2(_reopened(path, offset), descriptor)
         for descriptor in range(CHANNEL + 1, self._first_unused):
             if descriptor not in self._kept:
-                os.closerange(descriptor, descriptor + 1)
-        os.closerange(self._first_unused, 1 << 30)
+                close_range(descriptor, descriptor)
+        close_range(self._first_unused)
         self._policy.confine_child_calls()
 
     def _hand_over(self, exit_status: int) -> None:
@@ -80,7 +80,7 @@ class Nursery:
             channel=theirs.detach(),
             output=output,
             exit_status=exit_status,
-            process=os.pidfd_open(os.getpid()),
+            process=pidfd_open(os.getpid()),
             status=os.open("/proc/self/status", os.O_RDONLY),
             threads=os.open("/proc/self/task", os.O_RDONLY),
         )

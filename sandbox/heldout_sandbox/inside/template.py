@@ -119,7 +119,7 @@ def _keep_children(nursery: Nursery, count: int) -> None:
             except OSError:  # the machine is short of processes or memory, perhaps not for long
                 wait = _RETRY_MILLISECONDS
             else:
-                process = os.pidfd_open(pid)
+                process = kernel.pidfd_open(pid)
                 children[process] = pid, report
                 events.register(process, select.POLLIN)
                 wait = 0
