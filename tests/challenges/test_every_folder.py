@@ -3,13 +3,13 @@ from itertools import groupby
 
 import numpy as np
 import pytest
-from latex2mathml.converter import convert
 
 from heldout.authoring.check import check_folder
 from heldout.authoring.redraw import redraw
 from heldout.catalog.folder import read_folder
 from heldout.grading.metrics import METRICS
 from heldout.grading.submit import final_score
+from heldout.web.pages.markdown import markdown
 from support.places import ROOT
 
 FOLDER = ROOT / "challenges"
@@ -49,12 +49,9 @@ def test_every_challenge_that_it_names_exists(slug):
     assert named <= {folder.name for folder in FOLDER.iterdir()} - {slug}
 
 
-def test_its_maths_holds_no_unknown_command(slug):
+def test_all_its_maths_and_markdown_render(slug):
     for text in prose_of(sheet_of(slug)):
-        pieces = re.split(r"\$\$?", text)
-        assert len(pieces) % 2 == 1, "a dollar sign is left open"
-        for formula in pieces[1::2]:
-            assert "\\" not in convert(formula), formula
+        assert not re.search(r"[$\\`]|\*\*|---", markdown(text)), text
 
 
 def test_other_peoples_rows_are_not_shipped(slug):
