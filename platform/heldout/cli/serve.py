@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from heldout.authoring.sandbox import launch_sandbox, require_linux
+from heldout.cli.daemon import exit_on_signals
 from heldout.cli.options import data_option
 from heldout.errors import InvalidError, UnavailableError
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from heldout.settings import Settings
 
 BACKLOG = 4096
+OPEN_FILES = 65_536
 
 
 @click.command()
@@ -33,16 +35,20 @@ def serve(
 ) -> None:
     """Serve the site and grade submissions."""
     require_linux()
+    exit_on_signals()
     from heldout.settings import read_settings
 
     settings = read_settings(host=host, port=port, data=data, challenges=challenges)
     _require_challenge_directories(settings)
     with _bind(settings) as listener, launch_sandbox(settings) as sandbox:
         # These take a second to import, which the sandbox spends warming up.
+        from heldout.logs import configure_logs
         from heldout.services.running import running
         from heldout.services.site import open_site
         from heldout.web.server import Server
 
+        configure_logs()
+        _allow_many_connections()
         with open_site(settings, sandbox) as site:
             server = Server(site)
             with running(site):
@@ -67,20 +73,35 @@ def _bind(settings: "Settings") -> socket.socket:
             settings.host, settings.port, type=socket.SOCK_STREAM
         )[0]
         return socket.create_server(address[:2], family=family, backlog=BACKLOG)
-    except OSError as error:
-        cause = (error.strerror or str(error)).split(" (while")[0]
+    except (OSError, UnicodeError) as error:
+        cause = (getattr(error, "strerror", None) or str(error)).split(" (while")[0]
         raise UnavailableError(
             f"Cannot listen on {settings.host} port {settings.port}: {cause}. "
             "Choose another with --port or --host."
         ) from error
 
 
-def _greet(site: "Site", port: int) -> None:
-    from heldout.services.signup import issue_setup_link
+def _allow_many_connections() -> None:
+    """The usual limit of 1,024 open files is less than one class that waits for results."""
+    import resource  # not on Windows, where this module is imported for `--help`
 
-    url = site.settings.model_copy(update={"port": port}).url
-    click.echo(f"Heldout is serving {url}")
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, OPEN_FILES)), hard))
+
+
+def _greet(site: "Site", port: int) -> None:
+    from heldout.services.signup import issue_setup_link, signup_policy
+    from heldout.web.context import is_loopback
+
+    settings = site.settings
+    url = settings.model_copy(update={"port": port}).url
+    lines = [f"Heldout is serving {url}"]
     if secret := issue_setup_link(site):
-        click.echo(
-            f"Create the instructor's account with this one-time link:\n  {url}/setup/{secret}"
-        )
+        lines += [
+            "Create the instructor's account with this one-time link:",
+            f"  {url}/setup/{secret}",
+        ]
+    local = is_loopback(settings.host) and not settings.public_url
+    if signup_policy(site, local=local) == "code":
+        lines.append(f"Sign-up needs the join code, which an instructor finds at {url}/teach")
+    click.echo("\n".join(lines))

@@ -2,72 +2,66 @@
 
 import threading
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import structlog
-from sqlmodel import Session
+from sqlmodel import Session, col, func, select
 
 from heldout.dispatch.fairness import FairLine, Ticket
-from heldout.dispatch.work import Grader, InterruptedJobError, owed_jobs
-from heldout.grading.runner import Runner
+from heldout.dispatch.queue import CLOSE_SECONDS, RETRY_SECONDS, background_slots
+from heldout.dispatch.work import Grader
 from heldout.records.database import Database, after_commit
 from heldout.records.library import Library
-from heldout.records.tables import AWAITED_KINDS, QueuedJob
+from heldout.records.tables import QueuedJob
 
-SWEEP_SECONDS = 5.0
-CLOSE_SECONDS = 2.0
+if TYPE_CHECKING:
+    from heldout_sandbox.supervisor import Sandbox
 
 log = structlog.get_logger()
 
 
 class EmbeddedDispatcher:
-    def __init__(self, database: Database, library: Library, runner: Runner, cores: int) -> None:
-        self._database = database
-        self._grader = Grader(database, library, runner, self)
-        # Background work leaves a core free, so that no rejudge makes a learner wait.
-        self._line = FairLine(background_slots=max(1, cores - 1))
+    def __init__(self, database: Database, library: Library, sandbox: "Sandbox") -> None:
+        self._database, self._sandbox = database, sandbox
+        self._grader = Grader(database, library, sandbox, self)
+        self._line = FairLine(background_slots(sandbox.cores))
         self._changed = threading.Condition()
         self._stopped = threading.Event()
-        self._lost_work = threading.Event()
-        # The sandbox limits running children; one more thread keeps them busy during commits.
-        self._threads = [
-            threading.Thread(target=work, name="dispatch", daemon=True)
-            for work in (self._sweep, *[self._work] * (cores + 1))
-        ]
+
+    def lead(self) -> None:
+        """There are no other graders to agree with."""
 
     def start(self) -> None:
-        self._add(owed_jobs(self._database))
-        for thread in self._threads:
-            thread.start()
+        self._add_what_is_missing()
+        # The sandbox limits running children; one more thread keeps them busy during commits.
+        for work in (self._sweep, *[self._work] * (self._sandbox.cores + 1)):
+            threading.Thread(target=work, name="dispatch", daemon=True).start()
 
     def enqueue(self, session: Session, jobs: Sequence[QueuedJob]) -> None:
-        after_commit(session, lambda: self._add(jobs))
+        after_commit(session, lambda: self._add([Ticket.of(job) for job in jobs]))
 
     def position(self, session: Session, job: QueuedJob) -> int:
         with self._changed:
-            return self._line.position(_ticket(job))
+            return self._line.position(Ticket.of(job))
+
+    def can_grade(self) -> bool:
+        return self._sandbox.healthy and not self._stopped.is_set()
 
     def close(self) -> None:
-        self._grader.stopping = True
         self._stopped.set()
         with self._changed:
             self._changed.notify_all()
             self._changed.wait_for(lambda: self._line.idle, CLOSE_SECONDS)
 
-    def _add(self, jobs: Sequence[QueuedJob]) -> None:
+    def _add(self, tickets: Sequence[Ticket]) -> None:
         with self._changed:
-            for job in jobs:
-                self._line.add(_ticket(job))
-            self._changed.notify(len(jobs))
+            for ticket in tickets:
+                self._line.add(ticket)
+            self._changed.notify(len(tickets))
 
     def _work(self) -> None:
         while (ticket := self._next()) is not None:
-            try:
-                self._grader.perform(ticket.job_id)
-            except InterruptedJobError:
-                self._lost_work.set()
-            except Exception:
-                log.exception("could not store a result; will try again", job=ticket.job_id)
-                self._lost_work.set()
+            self._grader.perform(ticket.job_id)
             with self._changed:
                 self._line.finish(ticket)
                 self._changed.notify()
@@ -81,16 +75,15 @@ class EmbeddedDispatcher:
         return None
 
     def _sweep(self) -> None:
-        """Put back the jobs whose result could not be stored, as on a full disk."""
-        while not self._stopped.wait(SWEEP_SECONDS):
-            if self._lost_work.is_set():
-                self._lost_work.clear()
-                try:
-                    self._add(owed_jobs(self._database))
-                except Exception:
-                    log.exception("could not read the queue; will try again")
-                    self._lost_work.set()
+        while not self._stopped.wait(RETRY_SECONDS):
+            try:
+                self._add_what_is_missing()
+            except Exception:
+                log.exception("could not read the queue; will try again")
 
-
-def _ticket(job: QueuedJob) -> Ticket:
-    return Ticket(job.id, job.user_id, awaited=job.kind in AWAITED_KINDS)
+    def _add_what_is_missing(self) -> None:
+        """Jobs from before a restart or a restore, and those whose result could not be stored."""
+        with self._database.read() as session:
+            if session.exec(select(func.count(col(QueuedJob.id)))).one() > len(self._line):
+                owed = select(QueuedJob.id, QueuedJob.user_id, QueuedJob.kind)
+                self._add([Ticket(*row) for row in session.exec(owed.order_by(col(QueuedJob.id)))])

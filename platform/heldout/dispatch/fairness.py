@@ -1,14 +1,24 @@
-"""Whose job is next: users take turns, one job each at a time, and background work goes last."""
+"""Whose job is next: users take turns, one job each at a time, and rejudges go last."""
 
 from collections import OrderedDict, deque
 from dataclasses import dataclass
+
+from heldout.records.tables import AWAITED_KINDS, JobKind, QueuedJob
 
 
 @dataclass(frozen=True)
 class Ticket:
     job_id: int
     user_id: int
-    awaited: bool  # someone is waiting for it; otherwise it is a rejudge or a final run
+    kind: str
+
+    @classmethod
+    def of(cls, job: QueuedJob) -> "Ticket":
+        return cls(job.id, job.user_id, job.kind)
+
+    @property
+    def awaited(self) -> bool:
+        return self.kind in AWAITED_KINDS
 
 
 class FairLine:
@@ -17,9 +27,13 @@ class FairLine:
     def __init__(self, background_slots: int) -> None:
         self._background_slots = background_slots
         self._turns: OrderedDict[int, deque[Ticket]] = OrderedDict()  # by user, next first
-        self._background: deque[Ticket] = deque()
+        self._finals: deque[Ticket] = deque()
+        self._rejudges: deque[Ticket] = deque()
         self._running: dict[int, Ticket] = {}
         self._known: set[int] = set()
+
+    def __len__(self) -> int:
+        return len(self._known)
 
     @property
     def idle(self) -> bool:
@@ -32,7 +46,7 @@ class FairLine:
         if ticket.awaited:
             self._turns.setdefault(ticket.user_id, deque()).append(ticket)
         else:
-            self._background.append(ticket)
+            (self._finals if ticket.kind == JobKind.FINAL else self._rejudges).append(ticket)
 
     def take(self) -> Ticket | None:
         ticket = self._next_awaited() or self._next_background()
@@ -52,8 +66,9 @@ class FairLine:
 
     def _next_background(self) -> Ticket | None:
         running = sum(not ticket.awaited for ticket in self._running.values())
-        if self._background and running < self._background_slots:
-            return self._background.popleft()
+        waiting = self._finals or self._rejudges
+        if waiting and running < self._background_slots:
+            return waiting.popleft()
         return None
 
     def finish(self, ticket: Ticket) -> None:

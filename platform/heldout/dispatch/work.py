@@ -2,33 +2,38 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from datetime import datetime
+from typing import TYPE_CHECKING, TypeVar
 
 import structlog
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, update
 
 from heldout import clock
 from heldout.catalog.challenge import Challenge
+from heldout.dispatch import metrics
 from heldout.dispatch.queue import Dispatcher, add_jobs
+from heldout.errors import UnavailableError
 from heldout.grading.practice import practise
 from heldout.grading.results import Grade, Report, Verdict
-from heldout.grading.runner import Runner
 from heldout.grading.submit import final_score, grade
 from heldout.records import standings, versions
-from heldout.records.database import Database, announce
+from heldout.records.database import Database, after_commit, announce
 from heldout.records.library import Edition, Library, Listing
 from heldout.records.news import rejudge_topic, run_topic, submission_topic
 from heldout.records.tables import JobKind, Judged, OtherResult, PracticeRun, QueuedJob, Submission
+from heldout_sandbox.job import SandboxError
+
+if TYPE_CHECKING:
+    from heldout_sandbox.supervisor import Sandbox
 
 TRIES = 3
 OUR_FAULT = "The grader failed, not your code. This cost no attempt: please try again."
+FAULT_GRADE = Grade(verdict=Verdict.GRADER_FAULT, message=OUR_FAULT)
+FAULT_REPORT = Report(verdict=Verdict.GRADER_FAULT, message=OUR_FAULT)
+KEPT_OWED = "The grader failed, and its fault must not replace a result or a final score."
 
 log = structlog.get_logger()
 Result = TypeVar("Result")
-
-
-class InterruptedJobError(Exception):
-    """The job is still owed, and nothing was stored."""
 
 
 @dataclass
@@ -37,17 +42,35 @@ class Grader:
 
     database: Database
     library: Library
-    runner: Runner
+    sandbox: "Sandbox"
     dispatcher: Dispatcher
-    stopping: bool = False  # a sandbox that is being shut down is no verdict on a job
 
-    def perform(self, job_id: int) -> None:
-        """Safe to call twice, or from two machines at once. If it raises, call it again later."""
-        # A new version published while the job ran makes its result stale.
-        while not self._attempt(job_id):
-            pass
+    def perform(self, job_id: int) -> bool:
+        """False if the job is still owed. Safe to call twice, or from two machines at once."""
+        try:
+            self._finish(job_id)
+        except UnavailableError as error:
+            log.warning("job put off", job=job_id, cause=str(error))
+        except Exception:
+            log.exception("job put off", job=job_id)
+        else:
+            return True
+        return False
 
-    def _attempt(self, job_id: int) -> bool:
+    def _finish(self, job_id: int) -> None:
+        started = clock.now()
+        try:
+            # A new version published while the job ran makes its result stale.
+            while not self._attempt(job_id, started):
+                pass
+        except UnavailableError:
+            raise
+        except Exception:
+            # Such as a result that cannot be stored: trying for ever would block its user's line.
+            log.exception("job failed", job=job_id)
+            self._give_up(job_id, started)
+
+    def _attempt(self, job_id: int, started: datetime) -> bool:
         with self.database.read() as session:
             job = session.get(QueuedJob, job_id)
             if job is None:
@@ -60,18 +83,40 @@ class Grader:
             challenge = self.library.challenge(session, edition)
 
         if isinstance(subject, PracticeRun):
-            self._practise(job, subject, challenge)
+            report = self._tried(
+                job, lambda: practise(subject.code, challenge, self.sandbox, folds=subject.folds)
+            )
+            self._store_report(job, report or FAULT_REPORT, started)
             return True
         judged = self._judge(job, subject.code, challenge, listing)
 
         with self.database.write() as session:
-            versions.hold_challenge(session, listing.id)
-            listing = self.library.by_id(session, listing.id)
-            if job.kind != JobKind.REJUDGE and listing.live.version.id != edition.version.id:
+            listing = self._held(session, listing.id)
+            current = self._edition_for(session, job, listing)
+            if current is None or _identity(current) != _identity(edition):
                 return False
-            if _claim(session, job):
+            if _claim(session, job, judged.verdict, started):
                 self._store(session, job, judged, listing)
         return True
+
+    def _give_up(self, job_id: int, started: datetime) -> None:
+        with self.database.read() as session:
+            job = session.get(QueuedJob, job_id)
+        if job is None:
+            return
+        if job.kind == JobKind.PRACTICE:
+            self._store_report(job, FAULT_REPORT, started)
+        elif job.kind == JobKind.SUBMIT:
+            with self.database.write() as session:
+                listing = self._held(session, self._subject(session, job).challenge_id)
+                if _claim(session, job, Verdict.GRADER_FAULT, started):
+                    self._store(session, job, _judged(FAULT_GRADE), listing)
+        else:
+            raise UnavailableError(KEPT_OWED)
+
+    def _held(self, session: Session, challenge_id: int) -> Listing:
+        versions.hold_challenge(session, challenge_id)
+        return self.library.by_id(session, challenge_id)
 
     def _subject(self, session: Session, job: QueuedJob) -> Submission | PracticeRun:
         if job.kind == JobKind.PRACTICE:
@@ -89,28 +134,31 @@ class Grader:
         for number in range(1, TRIES + 1):
             try:
                 return call()
-            except Exception as error:
-                if self.stopping:
-                    raise InterruptedJobError from error
+            except Exception:
+                self._require_sandbox()
                 log.exception("grading failed", job=job.id, kind=job.kind, attempt=number)
         return None
 
-    def _practise(self, job: QueuedJob, run: PracticeRun, challenge: Challenge) -> None:
-        report = self._tried(
-            job, lambda: practise(run.code, challenge, self.runner, folds=run.folds)
-        ) or Report(verdict=Verdict.GRADER_FAULT, message=OUR_FAULT)
+    def _require_sandbox(self) -> None:
+        """One that is shut down, or cannot start, is no verdict on a job."""
+        try:
+            self.sandbox.wait_until_ready()
+        except SandboxError as error:
+            raise UnavailableError(str(error)) from error
+
+    def _store_report(self, job: QueuedJob, report: Report, started: datetime) -> None:
+        text = report.model_dump_json()
         with self.database.write() as session:
-            if _claim(session, job):
-                session.get_one(PracticeRun, run.id).report = report.model_dump_json()
-                announce(session, run_topic(run.id))
+            if _claim(session, job, report.verdict, started):
+                run = update(PracticeRun).where(col(PracticeRun.id) == job.subject_id)
+                session.connection().execute(run.values(report=text))
+                announce(session, run_topic(job.subject_id))
 
     def _judge(self, job: QueuedJob, code: str, challenge: Challenge, listing: Listing) -> Judged:
         judged = Judged()
         if job.kind != JobKind.FINAL:
-            result = self._tried(job, lambda: grade(code, challenge, self.runner)) or Grade(
-                verdict=Verdict.GRADER_FAULT, message=OUR_FAULT
-            )
-            judged = Judged(**result.model_dump(include=set(Judged.model_fields)))
+            result = self._tried(job, lambda: grade(code, challenge, self.sandbox))
+            judged = _judged(result or FAULT_GRADE)
         rejudges_final = (
             job.kind == JobKind.REJUDGE
             and judged.score is not None
@@ -118,13 +166,12 @@ class Grader:
             and challenge.rows.final is not None
         )
         if job.kind == JobKind.FINAL or rejudges_final:
-            done = self._tried(job, lambda: [final_score(code, challenge, self.runner)])
+            done = self._tried(job, lambda: [final_score(code, challenge, self.sandbox)])
             if done is None:
-                # No verdict stands for "we failed on the final rows", so the job stays owed.
-                raise InterruptedJobError
+                raise UnavailableError(KEPT_OWED)
             judged.final_score, judged.final_done = done[0], True
         if job.kind == JobKind.REJUDGE and judged.verdict == Verdict.GRADER_FAULT:
-            raise InterruptedJobError  # our fault must not replace a learner's result
+            raise UnavailableError(KEPT_OWED)
         return judged
 
     def _store(self, session: Session, job: QueuedJob, judged: Judged, listing: Listing) -> None:
@@ -175,10 +222,19 @@ class Grader:
             versions.publish(session, listing, pending)
 
 
-def owed_jobs(database: Database) -> list[QueuedJob]:
-    with database.read() as session:
-        return list(session.exec(select(QueuedJob).order_by(col(QueuedJob.id))))
+def _judged(result: Grade) -> Judged:
+    return Judged(**result.model_dump(include=set(Judged.model_fields)))
 
 
-def _claim(session: Session, job: QueuedJob) -> bool:
-    return session.exec(delete(QueuedJob).where(col(QueuedJob.id) == job.id)).rowcount == 1
+def _identity(edition: Edition) -> tuple[int, str]:
+    return edition.version.id, edition.version.digest
+
+
+def _claim(session: Session, job: QueuedJob, verdict: str | None, started: datetime) -> bool:
+    """Of all who did this job, one hears True."""
+    # After a restore, the id alone may name another job.
+    same = (col(QueuedJob.id) == job.id) & (col(QueuedJob.queued_at) == job.queued_at)
+    if session.connection().execute(delete(QueuedJob).where(same)).rowcount != 1:
+        return False
+    after_commit(session, lambda: metrics.record(job, verdict, started))
+    return True

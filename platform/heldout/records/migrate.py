@@ -20,25 +20,38 @@ def current_revision(connection: Connection) -> str | None:
     return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
+def require_known(revision: str | None, what: str = "This database") -> None:
+    if revision is not None and revision not in known_revisions():
+        raise UnavailableError(f"{what} is from a newer Heldout. Upgrade Heldout.")
+
+
 def migrate(engine: Engine, target: str | None = None) -> None:
     """All pending migrations in one transaction: a failure leaves the database as it was."""
-    known = known_revisions()
-    target = target or known[-1]
+    target = target or known_revisions()[-1]
     with engine.connect() as connection:
         current = current_revision(connection)
         if current == target:
             return
-        if current is not None and current not in known:
-            raise UnavailableError("This database is from a newer Heldout. Upgrade Heldout.")
+        require_known(current)
         if connection.dialect.name == "sqlite":
             # SQLite alters a table by copying it, which foreign keys would refuse.
             connection.detach()
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
+            _require_unicode(connection)
+            connection.exec_driver_sql("BEGIN")
             connection.exec_driver_sql("SELECT pg_advisory_xact_lock(0)")
         _upgrade(connection, target)
         connection.commit()
+
+
+def _require_unicode(connection: Connection) -> None:
+    encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+    if encoding != "UTF8":
+        raise UnavailableError(
+            f"The database's encoding is {encoding}. Create it with `createdb --encoding UTF8`."
+        )
 
 
 def _upgrade(connection: Connection, target: str) -> None:

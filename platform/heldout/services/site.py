@@ -32,13 +32,21 @@ class Site:
 
 @contextmanager
 def open_site(settings: Settings, sandbox: "Sandbox") -> Iterator[Site]:
-    """The sandbox may still be warming up. Grading begins with `site.dispatcher.start()`."""
+    """The sandbox may still be warming up. Grading begins with `running(site)`."""
     with ExitStack() as stack:
         if settings.database_url is None:
             stack.enter_context(sole_server(settings))
         database = stack.enter_context(closing(open_database(settings)))
         library = Library()
-        dispatcher = EmbeddedDispatcher(database, library, sandbox, sandbox.cores)
+        dispatcher: Dispatcher
+        if database.is_sqlite:
+            dispatcher = EmbeddedDispatcher(database, library, sandbox)
+        else:
+            from heldout.dispatch.distributed import DistributedDispatcher  # slow to import
+
+            dispatcher = DistributedDispatcher(
+                database, library, sandbox, serves=True, grades=settings.serve_grades
+            )
         stack.callback(dispatcher.close)
         yield Site(settings, database, library, sandbox, dispatcher)
 

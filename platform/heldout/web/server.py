@@ -1,6 +1,7 @@
 """Serves a site over HTTP."""
 
 import socket
+from types import FrameType
 
 import uvicorn
 
@@ -26,6 +27,10 @@ class Server(uvicorn.Server):
                 ws="none",
             )
         )
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Unlike uvicorn's, this does not raise the signal again once the server has stopped."""
+        self.force_exit, self.should_exit = self.should_exit, True
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._site.database.news.close()
