@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { build } from "esbuild";
 
 const OUT = "templates/static";
-const own = ["js/site.js", "css/site.css", "css/icon.svg"];
+const own = ["js/site.js", "js/workbench.js", "css/site.css", "css/icon.svg"];
 const others = readdirSync("templates", { recursive: true }).filter((path) =>
   /^(teach|courses)\/[^/]+\.(js|css)$/.test(path),
 );

@@ -36,3 +36,5 @@ $("[aria-invalid]")?.focus();
 
 const listings = $$("code.language-python");
 if (listings.length) import("./highlight.js").then(({ highlight }) => listings.forEach(highlight));
+if ($("#filters")) import("./filters.js");
+if ($("[data-events]")) import("./board.js");

@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import Form
 
 from heldout.errors import HeldoutError
-from heldout.web import failures
 from heldout.web.context import Text
+from heldout.web.statuses import status_of
 
 # Give it the default "": an empty field then gets the service's message, not a failure page.
 Typed = Annotated[Text, Form()]
@@ -28,4 +28,4 @@ class FormState:
         except HeldoutError as error:
             blamed = (name for name, kind in by_kind.items() if isinstance(error, kind))
             self.errors[next(blamed, field)] = str(error)
-            self.status = failures.status_of(error)
+            self.status = status_of(error)

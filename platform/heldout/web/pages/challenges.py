@@ -1,0 +1,75 @@
+"""The list of challenges, and the workbench of each."""
+
+from collections.abc import Iterable
+
+from fastapi import APIRouter, Request, Response
+
+from heldout.records.tables import State
+from heldout.services import challenges, profile, progress, signup
+from heldout.services.challenges import ChallengeSummary
+from heldout.services.quota import MAX_CODE_BYTES
+from heldout.web.context import CurrentSite, Viewer, is_local, site_url
+from heldout.web.pages.forms import FormState
+from heldout.web.pages.rendering import redirect, render
+
+router = APIRouter()
+
+
+@router.get("/")
+def home(request: Request, site: CurrentSite, viewer: Viewer) -> Response:
+    listed = challenges.list_challenges(site, viewer)
+    trails: dict[str, list[ChallengeSummary]] = {}
+    for challenge in listed:
+        trails.setdefault(challenge.trail, []).append(challenge)
+    return render(request, "home.html", challenges=listed, trails=trails, next=_to_try(listed))
+
+
+@router.get("/challenges")
+def challenge_list() -> Response:
+    return redirect("/")
+
+
+@router.get("/challenges/{slug}")
+def workbench(request: Request, site: CurrentSite, viewer: Viewer, slug: str) -> Response:
+    challenge = challenges.view_challenge(site, viewer, slug)
+    others = {each.slug: each for each in challenges.list_challenges(site, viewer)}
+    others.pop(slug, None)
+    following = _to_try(others.values())
+    is_open = challenge.has_rows and challenge.state != State.ARCHIVED
+    script = {
+        "challenge": challenge.model_dump(mode="json", exclude={"statement", "hints"}),
+        "isOpen": is_open,
+        "next": following and following.model_dump(include={"slug", "title"}),
+        "maxCodeBytes": MAX_CODE_BYTES,
+        "styleNonce": request.state.style_nonce,
+        "user": viewer and {"id": viewer.id, "draftKey": profile.draft_key(site, viewer)},
+        "progress": viewer and progress.view_progress(site, viewer, slug).model_dump(mode="json"),
+    }
+    return render(
+        request,
+        "challenge.html",
+        challenge=challenge,
+        is_open=is_open,
+        related=[others[name] for name in challenge.related if name in others],
+        twin=challenge.source and others.get(challenge.source.offline_twin or ""),
+        script=script,
+        form=FormState(name=viewer and viewer.name),
+        policy=signup.signup_policy(site, local=is_local(request)),
+    )
+
+
+@router.get("/cli")
+def command_line(request: Request, site: CurrentSite, viewer: Viewer) -> Response:
+    example = _to_try(challenges.list_challenges(site, viewer))
+    slug = example.slug if example else "SLUG"
+    return render(request, "cli.html", url=site_url(request), slug=slug)
+
+
+def _to_try(listed: Iterable[ChallengeSummary]) -> ChallengeSummary | None:
+    """The first that was begun and not solved, or else the first new one."""
+    unsolved = (
+        each
+        for each in listed
+        if each.my_status != "solved" and each.has_rows and each.state == State.PUBLISHED
+    )
+    return min(unsolved, key=lambda each: each.my_status == "new", default=None)
