@@ -98,6 +98,7 @@ def test_what_would_not_load_is_left_out_and_named(read, cell):
         (["import functools", "@functools.cache\n" + USING(4)], 4),
         (["A = 1", "from __future__ import annotations", USING("A")], 1),
         (["  A = 5\n  B = 6", USING("B")], 6),
+        (["def predict(*_):\n    global A\n    A = 9\n    return A", "predict()"], 9),
         (["def mine(*_): return 8", "predict = mine"], 8),
         (["train_X = load()\n[A for A in train_X]", USING("train_X")], None),
         (["A = 1\nclass M:\n    k = A\n    j = k", "A = fit()\nk = fit()", USING("M.j")], 1),
@@ -124,6 +125,7 @@ def test_definitions_that_predict_does_not_use_are_sent_too(read):
         ([USING(1), "predict = wrap(predict)"], "Define it with def"),
         ([USING(1), "\ndef predict(a, b, c)\n    pass"], "cell 3, line 2: SyntaxError"),
         (["def predict(a, b, c):\n    %time x = 1\n    return x"], "cell 2, line 2"),
+        (["A = 1\ndef tune():\n    global A\n    A = 2", "tune()", USING("A")], "cell 3, line 1"),
         (["A = 1"], "No cell of"),
     ],
 )

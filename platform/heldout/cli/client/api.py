@@ -1,5 +1,6 @@
 """Calls a site's JSON API, and turns whatever goes wrong into one line that says what to do."""
 
+import gc
 import re
 import time
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 60
+DOWNLOAD_SECONDS = 600  # the site writes a million rows out before it sends the first
 RETRY_PAUSES = (0.1, 0.4, 1.5, 3, 5)  # together, long enough for a server to restart
 
 _GATEWAY_FAILURES = (502, 503, 504)
@@ -47,6 +49,7 @@ class Api:
             raise errors.InvalidError(
                 f"Cannot use this computer's proxy or certificate settings: {error}"
             ) from error
+        gc.freeze()  # or Python sweeps every imported object at exit, a tenth of a command's time
 
     def require_token(self) -> "Api":
         if self.access.token is None:
@@ -61,7 +64,7 @@ class Api:
         return self.call("GET", path, params=given, repeatable=True)
 
     def download(self, path: str, media_type: str) -> bytes:
-        response = self._send("GET", path, True, ANSWER_SECONDS)
+        response = self._send("GET", path, True, DOWNLOAD_SECONDS)
         if not response.headers.get("content-type", "").startswith(media_type):
             raise self._not_heldout(response)
         return response.content
@@ -101,7 +104,7 @@ class Api:
             except httpx2.RequestError as error:
                 cause = _cause(error)
                 if isinstance(error, httpx2.TimeoutException):
-                    del pauses[1:]  # each such try takes a minute
+                    del pauses[1:]  # each such try takes a minute or more
             else:
                 self._has_connected = True
                 if response.is_success:

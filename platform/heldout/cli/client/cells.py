@@ -35,6 +35,7 @@ class Statement:
     changes: set[str] = field(default_factory=set)  # in place, as `name[0] = 1` does
     reads_now: set[str] = field(default_factory=set)
     reads_later: set[str] = field(default_factory=set)  # once a function of it is called
+    sets_later: set[str] = field(default_factory=set)  # then too, through `global`
 
 
 def read_cell(cell: int, source: str) -> list[Statement]:
@@ -95,6 +96,7 @@ def _statement(cell: int, line: int, text: str, node: ast.stmt) -> Statement:
     for inner in _inner_code(code):
         statement.reads_now |= _names(inner, "LOAD_NAME") - _names(inner, "STORE_NAME")
         statement.reads_later |= _names(inner, "LOAD_GLOBAL")
+        statement.sets_later |= _names(inner, "STORE_GLOBAL")
     if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         statement.changes = set(_changed_names(node))
     return statement

@@ -99,6 +99,7 @@ class _Names:
 def _choose(path: Path, statements: list[Statement]) -> set[Statement]:
     names = _Names(statements)
     sent = _needed(path, names)
+    _require_no_setup_call(path, statements, names, sent)
     _require_plain_python(path, statements, sent)
     # The rest goes along unless it would fail there, as `import seaborn` or `def plot(rows=df)`.
     for statement in statements:
@@ -120,16 +121,31 @@ def _needed(path: Path, names: _Names) -> set[Statement]:
     while pending:
         name, statement = pending.pop()
         if not _may_be_sent(statement.node):
-            advice = "Compute it inside predict, or write its value out."
-            raise InvalidError(
-                f"{path}, cell {statement.cell}, line {statement.line}: the solution needs "
-                f"`{name}` from `{_excerpt(statement)}`, but only imports, functions, classes and "
-                f"constants are sent. {'Define it with def.' if name == 'predict' else advice}"
-            )
+            raise _cannot_be_sent(path, name, statement)
         if statement not in needed:
             needed.add(statement)
             pending += names.read_now(statement) + names.read_later(statement)
     return needed
+
+
+def _require_no_setup_call(
+    path: Path, statements: list[Statement], names: _Names, needed: set[Statement]
+) -> None:
+    """A call such as `tune()` is left out, and with it what it sets through `global`."""
+    read = {name for statement in needed for name in statement.reads_later}
+    for statement in statements:
+        for _, called in [] if _may_be_sent(statement.node) else names.read_now(statement):
+            if called not in needed and (lost := called.sets_later & read):
+                raise _cannot_be_sent(path, min(lost), statement)
+
+
+def _cannot_be_sent(path: Path, name: str, statement: Statement) -> InvalidError:
+    advice = "Compute it inside predict, or write its value out."
+    return InvalidError(
+        f"{path}, cell {statement.cell}, line {statement.line}: the solution needs `{name}` from "
+        f"`{_excerpt(statement)}`, but only imports, functions, classes and constants are sent. "
+        f"{'Define it with def.' if name == 'predict' else advice}"
+    )
 
 
 def _require_plain_python(path: Path, statements: list[Statement], needed: set[Statement]) -> None:
