@@ -67,8 +67,9 @@ def diagnose(evidence: Evidence) -> list[Finding]:
             "curvature": _curvature(evidence),
             "outliers": None if texts["wild_extrapolation"] else _outliers(evidence),
         }
-    if not any(texts.values()):
-        texts["too_few_rows"] = _too_few_rows(evidence)
+    # One far-out row makes any score look uncertain, and is the thing to fix.
+    if not any(texts.get(kind) for kind in ("wild_extrapolation", "outliers", "worse_than_mean")):
+        texts = {"too_few_rows": _too_few_rows(evidence), **texts}
     return [Finding(kind=kind, text=text) for kind, text in texts.items() if text][:_MAX_FINDINGS]
 
 
@@ -100,7 +101,9 @@ def _overfitting(evidence: Evidence) -> str | None:
         return None
     metric, on_training = evidence.metric, evidence.training.score(evidence.metric)
     fits_training = metric.meets(on_training, evidence.config.target)
-    if not (fits_training and _error_ratio(metric, evidence.score, on_training) > 1.3):
+    # In a series, one period can simply be harder than another.
+    usual_gap = 1.3 if evidence.config.window is None else 1.7
+    if not (fits_training and _error_ratio(metric, evidence.score, on_training) > usual_gap):
         return None
     return (
         f"Overfitting: the model scores {evidence.stated(on_training)} on rows it has seen but "
@@ -115,9 +118,9 @@ def _underfitting(evidence: Evidence) -> str | None:
     target = evidence.config.target
     if metric.meets(on_training, target) or not _error_ratio(metric, on_training, target) > 1.05:
         return None
-    if metric.beats(
-        evidence.metric.compute(evidence.training.actual, _flat(evidence)), on_training
-    ):
+    actual = evidence.training.actual
+    of_mean = metric.compute(actual, np.full(len(actual), actual.mean()))
+    if _error_ratio(metric, on_training, of_mean) > 1.05:
         return None  # a mistake rather than too simple a model
     return (
         f"Underfitting: the model misses the target even on rows it has seen "
@@ -125,21 +128,17 @@ def _underfitting(evidence: Evidence) -> str | None:
     )
 
 
-def _flat(evidence: Evidence) -> Floats:
-    return np.asarray(evidence.train.labels.mean())
-
-
 def _curvature(evidence: Evidence) -> str | None:
     sample = fixed_order(len(evidence.validation.actual))[:_MAX_ROWS_EXAMINED]
     residuals = (evidence.validation.actual - evidence.validation.predicted)[sample]
+    features = evidence.validation_features[sample]
     columns = [
         column
         for column in range(min(len(evidence.train.columns), _MAX_COLUMNS_EXAMINED))
         if column not in evidence.train.words
     ]
     shares = {
-        column: _share_in_a_bend(evidence.validation_features[sample, column], residuals, columns)
-        for column in columns
+        column: _share_in_a_bend(features[:, column], residuals, len(columns)) for column in columns
     }
     if not any(shares.values()):
         return None
@@ -151,7 +150,7 @@ def _curvature(evidence: Evidence) -> str | None:
     )
 
 
-def _share_in_a_bend(values: Floats, residuals: Floats, columns: list[int]) -> float:
+def _share_in_a_bend(values: Floats, residuals: Floats, columns_tried: int) -> float:
     """The share of variance that a cubic explains and a line does not; 0 if chance could do it."""
     filled = np.isfinite(values)
     values, residuals = values[filled], residuals[filled]
@@ -168,7 +167,7 @@ def _share_in_a_bend(values: Floats, residuals: Floats, columns: list[int]) -> f
     share = float(sum(bends))
     # The F-test for two added terms, whose tail has this closed form.
     by_chance = max(1 - share / (1 - line), 0.0) ** ((len(values) - 4) / 2)
-    return share if share > 0.08 and by_chance * len(columns) < 0.001 else 0.0
+    return share if share > 0.08 and by_chance * columns_tried < 0.001 else 0.0
 
 
 def _outliers(evidence: Evidence) -> str | None:

@@ -31,7 +31,7 @@ class LocalRunner:
                 silence.enter_context(redirect_stderr(nowhere))
                 silence.enter_context(swapped(sys, "stdin", io.StringIO()))
                 silence.enter_context(swapped(sys, "breakpointhook", lambda *_, **__: None))
-            return Outcome(Ending.RETURNED, serve(inputs, self._filename))
+            return Outcome(Ending.RETURNED, serve(inputs, self._filename, lambda: False))
 
     def run_each(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
         return (self.run(job) for job in jobs)

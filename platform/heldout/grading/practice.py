@@ -106,8 +106,8 @@ def _report(verdict: Verdict, message: str, reply: Reply, session: _Session) -> 
 def _failed(failure: Failure, reply: Reply, session: _Session) -> Report:
     report = _report(failure.verdict, failure.message, reply, session)
     report.line, report.traceback = failure.line, failure.traceback
-    if failure.message.startswith("expected"):
-        report.message += f" (Run's test_X is a part of the {len(session.train):,} training rows.)"
+    if failure.verdict is Verdict.INVALID_OUTPUT and failure.message.startswith("expected"):
+        report.message += f" (Run splits the {len(session.train):,} training rows.)"
     return report
 
 

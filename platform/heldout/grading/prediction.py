@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,9 +15,13 @@ from heldout.catalog.rows import Floats, Indices, Rows
 from heldout.grading.inside import wire
 from heldout.grading.replies import Failure, Reply, read_reply
 from heldout.grading.runner import Runner
+from heldout_sandbox.inputs import shareable
 from heldout_sandbox.job import Job
 
 MAX_STDOUT_BYTES = 64 * 1024
+
+# Training rows are copied for the sandbox once, however many calls use them.
+_shared: WeakKeyDictionary[Rows, tuple[memoryview, memoryview]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -93,11 +98,13 @@ def _job(code: str, config: Config, call: Call) -> Job:
         test_words=list(call.test.words.items()),
         draw_figures=call.draw_figures,
     )
-    arrays = (call.train.features, call.train.labels, call.test.features)
+    if call.train not in _shared:
+        features, labels = _raw(call.train.features), _raw(call.train.labels)
+        _shared[call.train] = shareable(features), shareable(labels)
     figure_bytes = wire.MAX_FIGURES * wire.MAX_FIGURE_BYTES if call.draw_figures else 0
     return Job(
         entry=wire.ENTRY,
-        inputs=(json.dumps(request).encode(), *map(_raw, arrays)),
+        inputs=(json.dumps(request).encode(), *_shared[call.train], _raw(call.test.features)),
         time_limit_seconds=config.time_limit_seconds,
         memory_limit_mb=config.memory_limit_mb,
         max_result_bytes=wire.MAX_HEADER_BYTES + figure_bytes + call.test.labels.nbytes,

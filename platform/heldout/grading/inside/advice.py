@@ -9,6 +9,10 @@ from heldout.grading.inside.tracebacks import headline
 
 SIGNATURE = "def predict(train_X, train_y, test_X):"
 NO_PREDICT = f"The code has no function named predict. Define `{SIGNATURE}` at the top level."
+SAVING_MEMORY = (
+    "Build smaller arrays, or work in pieces. With many rows, annotate the parameters of predict "
+    "as `np.ndarray`: lists take four times the memory."
+)
 
 _LISTS = (
     "The arguments of predict are plain lists unless you ask otherwise. Convert one with "

@@ -8,7 +8,7 @@ import warnings
 
 import numpy as np
 
-from heldout.grading.inside.call import serve
+from heldout.grading.inside.confined import serve
 from heldout.grading.inside.wire import Request
 
 _LIBRARIES = (

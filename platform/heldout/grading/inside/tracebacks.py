@@ -31,4 +31,5 @@ def headline(error: BaseException) -> str:
     """The error's type and text, as at the end of a traceback."""
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error.msg}"
-    return format_exception_only(error)[0].strip()
+    text = format_exception_only(error)[0].strip()
+    return text.removeprefix(f"{type(error).__module__}.")

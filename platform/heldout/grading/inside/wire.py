@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
-ENTRY = "heldout.grading.inside.call:serve"
+ENTRY = "heldout.grading.inside.confined:serve"
 FILENAME = "solution.py"
 
 MAX_MESSAGE_CHARACTERS = 1_000
