@@ -135,6 +135,22 @@ def test_a_signal_that_no_line_sees_is_found_without_a_reference(check):
     assert check(train=train, test=test, files={REFERENCE: None}).ok
 
 
+def test_a_signal_in_words_is_found_among_empty_and_huge_cells(check):
+    def table(seed):
+        rows = plane(seed)
+        town = np.where(rows.y > 0, "Ayr", "Bath")
+        return rows.assign(a=np.nan, b=plane(seed + 9).b * 1e200, town=town)
+
+    assert check(train=table(1), test=table(2), files={REFERENCE: None}).ok
+
+
+@pytest.mark.parametrize("metric", ["r2", "mae", "mape"])
+def test_the_smallest_challenge_is_checked_to_the_end(check, metric):
+    tables = {name: plane(seed, 2) for seed, name in enumerate(["train", "test", "final"])}
+    keys = {"metric": metric, "baseline": 0 if metric == "r2" else 9}
+    assert check(**tables, **keys).figures.calibrated_final_target is not None
+
+
 def test_a_misspelt_key_hides_no_fault_in_rows_or_solutions(check):
     test = pd.concat([plane(2), plane(1)[:9]])
     report = check(test=test, pionts=3, baseline=0.4, files={"starter.py": LINE, REFERENCE: RAISES})

@@ -1,6 +1,7 @@
 import hashlib
 import io
 import os
+import socket
 import subprocess
 import tarfile
 import threading
@@ -156,6 +157,15 @@ def test_a_failed_download_is_one_line_that_says_what_to_do(folder, data, host):
     assert line.startswith("draft: Cannot download table.csv")
     assert "HTTP 404" in line
     assert "HELDOUT_SOURCES" in line
+
+
+def test_a_host_that_cannot_be_reached_is_a_plain_error(tmp_path, data, host, sandbox):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/table"
+        folder = write_source_draft(tmp_path, host.source | {"url": url}, GENERATOR)
+        with pytest.raises(UnavailableError, match="Try again when online"):
+            fetch_rows(folder, data, sandbox, sources=None, download=True)
 
 
 def test_an_unknown_slug_is_named(folder, data):

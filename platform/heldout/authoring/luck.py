@@ -25,8 +25,8 @@ def resampled_scores(
     """A seeded bootstrap: the scores that these predictions might get on other `size` rows."""
     size = size or len(actual)
     drawn = min(size, _MOST_RESAMPLED_ROWS)
-    picks = np.random.default_rng(0).integers(len(actual), size=(drawn, _RESAMPLES))
-    scores = _score_columns(metric, actual[picks], predicted[picks])
+    picks = np.random.default_rng(0).integers(len(actual), size=(drawn, _RESAMPLES)).T
+    scores = _score_each(metric, actual[picks], predicted[picks])
     if drawn == size:
         return scores
     # The spread of a score shrinks with the square root of the number of rows.
@@ -111,21 +111,20 @@ def _cost_of_errors(
 ) -> Callable[[Floats], Floats]:
     """Given the size of each simulated solution's errors, the score that each one loses."""
     sample = random.permutation(len(actual))[:_MOST_SIMULATED_ROWS]
-    actual, predicted = actual[sample, None], predicted[sample, None]
+    actual, predicted = actual[sample], predicted[sample]
     errors = random.laplace(size=(len(sample), _SIMULATED_SOLUTIONS))
-    labels = np.broadcast_to(actual, errors.shape)
-    before = shortfall(metric, _score_columns(metric, actual, predicted))
+    labels = np.broadcast_to(actual, errors.T.shape)
+    before = shortfall(metric, _score_each(metric, actual, predicted))
 
     def cost(size: Floats) -> Floats:
-        return shortfall(metric, _score_columns(metric, labels, predicted + errors * size)) - before
+        scores = _score_each(metric, labels, predicted + (errors * size).T)
+        return shortfall(metric, scores) - before
 
     return cost
 
 
-def _score_columns(metric: Metric, actual: Floats, predicted: Floats) -> Floats:
-    import sklearn.metrics
-
-    function = getattr(sklearn.metrics, metric.scikit_learn_function)
+def _score_each(metric: Metric, actual: Floats, predicted: Floats) -> Floats:
+    """One score for each row of the arrays."""
     with np.errstate(all="ignore"):
-        scores: Floats = function(actual, predicted, multioutput="raw_values")
+        scores = metric.formula(actual, predicted)
     return np.where(np.isfinite(scores), scores, metric.worst_shown)

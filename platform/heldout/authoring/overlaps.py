@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from heldout.catalog.problems import Problem
 from heldout.catalog.row_files import ROW_FILES
-from heldout.catalog.rows import Dataset, Floats, Rows
+from heldout.catalog.rows import Dataset, Floats, Indices, Rows
 
 _LONGEST_LAG = 400
 _FEWEST_ROWS = 8
+_FEWEST_TRACED = 15
+_WINDOWS_TRACED = 40
 _SAMPLE = 500
 
 
@@ -48,58 +49,61 @@ def _lags_in_order(rows: Rows) -> dict[int, str]:
     """By distance in rows, a column that repeats the label from that far back."""
     # Only rows where the label moves count: a flat stretch matches at every distance.
     moves = np.flatnonzero(np.diff(rows.labels))[:_SAMPLE] + 1
-    numeric, lags = _numeric(rows), {}
     reach = min(_LONGEST_LAG, len(rows) - 1)
-    for lag in sorted(range(-reach, reach + 1), key=abs)[1:]:
+    near, lags = rows.features[: moves.max(initial=0) + reach + 1], {}
+    numeric = [
+        position
+        for position in _numeric(rows)
+        if 2 * np.isin(rows.labels[moves], near[:, position]).sum() > len(moves)
+    ]
+    for lag in sorted(range(-reach, reach + 1), key=abs)[1:] if numeric else ():
         at = moves[(moves + lag >= 0) & (moves + lag < len(rows))]
         labels = rows.labels[at]
         # Enough rows that a match of a few distinct values is not chance.
         if len(at) < 2 or len(at) * np.log2(len(np.unique(labels))) < 20:
             continue
-        shares = (rows.features[at + lag][:, numeric] == labels[:, None]).mean(axis=0)
-        if shares.max(initial=0) >= 0.9 and np.mean(rows.labels[at + lag] == labels) < 0.9:
+        shares = (rows.features[at[:, None] + lag, numeric] == labels[:, None]).mean(axis=0)
+        if shares.max() >= 0.9 and np.mean(rows.labels[at + lag] == labels) < 0.9:
             lags[lag] = rows.columns[numeric[shares.argmax()]]
     return lags
 
 
 def _lag_out_of_order(rows: Rows, pool: list[Rows]) -> str | None:
     """The newest of a run of lag columns, however the rows were shuffled or split."""
-    sample = np.random.default_rng(0).permutation(len(rows))[:_SAMPLE]
+    if len(rows) < _FEWEST_TRACED:
+        return None
+    sample = np.random.default_rng(0).permutation(len(rows))[:_WINDOWS_TRACED]
     features, labels, numeric = rows.features[sample], rows.labels[sample], _numeric(rows)
+    columns = [np.concatenate([other.features[:, at] for other in pool]) for at in numeric]
     for start, position in enumerate(numeric):
-        matches = [np.flatnonzero(_among(other.features[:, position], labels)) for other in pool]
-        candidates = np.vstack(
-            [other.features[at] for other, at in zip(pool, matches, strict=True)]
-        )
-        for run in (numeric[start:], numeric[start::-1]):
-            if _continues(np.column_stack([labels, features[:, run]]), candidates, run):
+        for run in (slice(start, None), slice(start, None, -1)):
+            if _continues(np.column_stack([labels, features[:, numeric[run]]]), columns[run]):
                 return rows.columns[position]
     return None
 
 
-def _continues(windows: Floats, candidates: Floats, run: list[int]) -> bool:
+def _continues(windows: Floats, columns: list[Floats]) -> bool:
     """Whether most windows, label first, moved on by a step, pick out just one other row.
 
     By chance, at most 37% do: the peak of a Poisson count's chance of being 1.
     """
-    wanted, own = np.zeros(len(windows), np.uint64), np.zeros(len(windows), np.uint64)
-    offered, alive = np.zeros(len(candidates), np.uint64), np.arange(len(candidates))
     # One whole number says little: ranks match row numbers.
     fractions = bool(np.any(windows[:, 0] % 1))
-    for depth, position in enumerate(run):
-        wanted = pd.util.hash_array(wanted) + pd.util.hash_array(windows[:, depth])
-        own = pd.util.hash_array(own) + pd.util.hash_array(windows[:, depth + 1])
-        offered = pd.util.hash_array(offered) + pd.util.hash_array(candidates[alive, position])
-        counts = pd.Series(offered).value_counts().reindex(wanted, fill_value=0).to_numpy()
-        others = counts - (wanted == own)
-        if (depth or fractions) and np.mean(others == 1) >= 0.8:
+    matches: dict[bytes, Indices] = {}  # the rows that start with these values
+    for depth, column in enumerate(columns, 1):
+        earlier, matches = matches, {}
+        for window in windows:
+            if (key := window[:depth].tobytes()) in matches:
+                continue
+            if depth == 1:
+                matches[key] = np.flatnonzero(column == window[0])
+            else:
+                alive = earlier[window[: depth - 1].tobytes()]
+                matches[key] = alive[column[alive] == window[depth - 1]]
+        itself = (windows[:, :depth] == windows[:, 1 : depth + 1]).all(axis=1)
+        others = np.array([len(matches[window[:depth].tobytes()]) for window in windows]) - itself
+        if (depth > 1 or fractions) and np.mean(others == 1) >= 0.8:
             return True
         if np.mean(others > 0) < 0.8:
-            return False
-        kept = pd.Series(offered).isin(wanted).to_numpy()
-        offered, alive = offered[kept], alive[kept]
+            break
     return False
-
-
-def _among(values: Floats, known: Floats) -> "pd.Series[bool]":
-    return pd.Series(values).isin(known)

@@ -3,7 +3,6 @@
 import math
 import random
 import shutil
-import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -13,12 +12,19 @@ import tomlkit
 
 from heldout.authoring.check import check_challenge
 from heldout.authoring.generator import generate_rows
-from heldout.authoring.luck import calibrate_final_target, rounded_score, shortfall
+from heldout.authoring.luck import rounded_score, shortfall
+from heldout.authoring.report import CheckReport
 from heldout.authoring.trial import try_solution
 from heldout.catalog.challenge import Challenge, Sheet
 from heldout.catalog.config_file import CONFIG_FILE
-from heldout.catalog.folder import check_slug, load_challenge, write_dataset
-from heldout.errors import ConflictError, InvalidError, UnavailableError
+from heldout.catalog.folder import (
+    check_slug,
+    check_unused,
+    load_challenge,
+    staged_folder,
+    write_dataset,
+)
+from heldout.errors import InvalidError
 from heldout.grading.metrics import METRICS, Metric
 from heldout.grading.practice import practise
 from heldout.grading.results import Verdict
@@ -69,28 +75,21 @@ def redraw(challenge: Challenge, slug: str, runner: Runner, seed: int | None = N
 
 def redraw_folder(source: Path, destination: Path, runner: Runner) -> Challenge:
     """Write a redrawn copy of a folder, whole or not at all, keeping its comments."""
-    if destination.exists():
-        raise ConflictError(f"{destination} is already there. Name a new folder.")
+    check_unused(destination)
     if source.resolve() in destination.resolve().parents:
         raise InvalidError(f"{destination} is inside {source}. Name a folder beside it.")
     copy = redraw(load_challenge(source), destination.name, runner)
     document = tomlkit.parse((source / CONFIG_FILE).read_text("utf-8-sig"))
     document.update(copy.config.model_dump(include={"seed", *REMEASURED}, exclude_none=True))
     files = [path for path in source.rglob("*") if path.is_file() and not path.is_symlink()]
-    try:
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".") as scratch:
-            staged = Path(scratch, destination.name)
-            for path in files:
-                if path.suffix not in (".csv", ".pyc"):
-                    target = staged / path.relative_to(source)
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(path, target)
-            (staged / CONFIG_FILE).write_text(tomlkit.dumps(document), "utf-8")
-            write_dataset(copy.rows, copy.config.label, staged)
-            staged.rename(destination)
-    except OSError as error:
-        raise UnavailableError(f"Cannot write {destination}: {error.strerror}.") from error
+    with staged_folder(destination) as staged:
+        for path in files:
+            if path.suffix not in (".csv", ".pyc"):
+                target = staged / path.relative_to(source)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, target)
+        (staged / CONFIG_FILE).write_text(tomlkit.dumps(document), "utf-8")
+        write_dataset(copy.rows, copy.config.label, staged)
     return copy
 
 
@@ -105,10 +104,10 @@ def _study(challenge: Challenge, runner: Runner) -> _Original:
         raise InvalidError(
             f"The generator of {challenge.slug} ignores its seed: nothing is secret."
         )
-    report = check_challenge(challenge, runner)
+    report = _check_but_for_final_target(challenge, runner)
     if not report.ok or report.figures.reference is None:
         raise InvalidError(f"{challenge.slug} must pass its check first. {report.problems[0]}")
-    solutions = filter(None, (sheet.reference, sheet.baseline, sheet.starter))
+    solutions = dict.fromkeys(filter(None, (sheet.reference, sheet.baseline, sheet.starter)))
     return _Original(
         sheet,
         float(shortfall(METRICS[sheet.config.metric], report.figures.reference)),
@@ -124,11 +123,10 @@ def _draw(original: _Original, slug: str, seed: int, runner: Runner) -> Challeng
     for code, passed in original.practice_passes.items():
         if _passes_practice(draft, code, runner) != passed:
             raise _Unsuitable("a practice run pointed the wrong way.")
-    draft = _with(draft, final_target=calibrate_final_target(draft, runner))
-    report = check_challenge(draft, runner)
+    report = _check_but_for_final_target(draft, runner)
     if not report.ok or len(report.problems) > original.warnings:
         raise _Unsuitable(report.problems[0])
-    return draft
+    return _with(draft, final_target=report.figures.calibrated_final_target)
 
 
 def _remeasure(original: _Original, draft: Challenge, runner: Runner) -> dict[str, float]:
@@ -137,9 +135,9 @@ def _remeasure(original: _Original, draft: Challenge, runner: Runner) -> dict[st
     old_target = float(shortfall(metric, config.target))
     room = old_target - original.reference
     reference = _shortfall_of(draft.sheet.reference, draft, runner)
-    shift = reference - original.reference
+    shift = round(reference - original.reference, 12)  # exact fits differ by rounding alone
     similar = original.reference / _DRIFT <= reference <= original.reference * _DRIFT
-    if not similar and abs(shift) > room / 4:
+    if shift and not similar and abs(shift) > room / 4:
         raise _Unsuitable("the reference scored far from its usual score.")
     target = old_target + shift
     baseline = _shortfall_of(draft.sheet.baseline, draft, runner)
@@ -148,14 +146,14 @@ def _remeasure(original: _Original, draft: Challenge, runner: Runner) -> dict[st
     exact = metric.perfect + (-baseline if metric.higher_is_better else baseline)
     figures = {
         "baseline": round(exact, 4) if metric.perfect else float(f"{exact:.5g}"),
-        # Rounding takes no more room than it must, and never gives the reference less.
+        # The factor keeps a target that has not moved from being rounded up.
         "target": rounded_score(metric, target * (1 - 1e-9), math.ceil),
     }
     if config.par is not None:
         par = max(float(shortfall(metric, config.par)) + shift, 0.0)
         figures["par"] = rounded_score(metric, par, math.ceil)
     if config.ceiling is not None:
-        ceiling = float(shortfall(metric, config.ceiling)) * target / old_target
+        ceiling = float(shortfall(metric, config.ceiling)) * target / (old_target or 1)
         figures["ceiling"] = rounded_score(metric, ceiling, math.floor)
         if metric.beats(figures.get("par", figures["target"]), figures["ceiling"]):
             raise _Unsuitable("par was past the ceiling.")
@@ -174,6 +172,12 @@ def _shortfall_of(code: str | None, challenge: Challenge, runner: Runner) -> flo
         raise _Unsuitable(f"a solution failed: {trial.failure}")
     metric = METRICS[challenge.config.metric]
     return float(shortfall(metric, metric.clamped(trial.score)))
+
+
+def _check_but_for_final_target(challenge: Challenge, runner: Runner) -> CheckReport:
+    """The check is what calibrates that target, so it is given one that anything meets."""
+    lenient = METRICS[challenge.config.metric].worst_shown
+    return check_challenge(_with(challenge, final_target=lenient), runner)
 
 
 def _passes_practice(challenge: Challenge, code: str, runner: Runner) -> bool:

@@ -43,7 +43,7 @@ def _tracks(predicted: Floats, actual: Floats) -> bool:
             test(predicted, actual, alternative="greater")
             for test in (stats.pearsonr, stats.spearmanr)
         ]
-    # Ranks resist a wild label that a model hits by luck; Pearson's sees a rare, real spike.
+    # Ranks see through wild labels; Pearson's test sees a rare spike that is real.
     return any(t.pvalue < _SIGNIFICANCE and t.statistic > _LEAST_CORRELATION for t in tests)
 
 
