@@ -210,6 +210,12 @@ def test_a_table_that_makes_no_challenge_says_why_and_leaves_nothing(
     assert not request.folder.parent.exists()
 
 
+def test_a_trend_does_not_drag_the_target_down_to_the_training_mean(asking, sandbox):
+    walk = np.cumsum(np.random.default_rng(0).normal(1, 1, 150))
+    created = create_challenge(asking(pd.DataFrame({"price": walk}), window=1), sandbox)
+    assert created.reference > created.target > 0.5
+
+
 def test_an_existing_folder_is_never_overwritten(asking, sandbox):
     request = asking(flats())
     request.folder.mkdir(parents=True)

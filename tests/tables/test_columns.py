@@ -105,6 +105,12 @@ def test_text_stays_as_written(cells):
     assert (column.kind, values(column)) == ("text", cells)
 
 
+@pytest.mark.parametrize("odd", ["MALE", "male.", "ｍａｌｅ"])
+def test_two_spellings_of_a_category_are_reported(odd):
+    (note,) = read(["male", "male", odd, "male"]).notes
+    assert f'row 4, column "x": Kept "{odd}" apart from "male"' in str(note)
+
+
 def test_na_among_words_is_empty():
     assert values(read(["north", "NA", ""])) == ["north", None, None]
 

@@ -2,8 +2,10 @@
 
 import itertools
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 from heldout.tables.cells import Cells
 from heldout.tables.dates import read_date, settle_dates
 from heldout.tables.missing import MISSING, MISSING_FIGURE, SPREADSHEET_ERRORS
-from heldout.tables.names import find_name
+from heldout.tables.names import find_name, name_key
 from heldout.tables.numbers import Scan, scan_numbers, settle_numbers
 from heldout.tables.options import DEFAULTS, Progress, ReadOptions, no_progress
 from heldout.tables.remarks import Remark, TableError, quoted
@@ -144,10 +146,25 @@ def _text(name: str, parts: Parts) -> Column:
     # Among two-letter codes, NA is Namibia or North America.
     if "NA" in distinct and all(re.fullmatch("[A-Z]{2}", word) for word in distinct - MISSING):
         return _words(name, "text", cells, {}, MISSING - {"NA"}, 'with "NA" as a code')
-    words = distinct - MISSING
-    twins = len(words) - len(set(map(str.casefold, words)))
-    detail = f"{twins:,} differing from another only in letter case" if twins else ""
-    return _words(name, "text", cells, {}, MISSING, detail)
+    column = _words(name, "text", cells, {}, MISSING)
+    is_category = 2 * len(column.words) <= len(cells)
+    return replace(column, notes=_lookalikes(cells, parts)) if is_category else column
+
+
+def _lookalikes(cells: list[str], parts: Parts) -> tuple[Remark, ...]:
+    """Spellings such as `MALE` or `male.` beside `male`. Only the author knows if they are one."""
+    usual: dict[str, str] = {}
+    pairs = []
+    for word, _ in Counter(cell for cell in cells if cell not in MISSING).most_common():
+        key = name_key(unicodedata.normalize("NFKC", word)).replace("’", "'").rstrip(".")
+        if usual.setdefault(key, word) != word:
+            pairs.append((word, usual[key]))
+    if not pairs:
+        return ()
+    odd, common = pairs[0]
+    more = f" There are {len(pairs) - 1:,} more such pairs." if len(pairs) > 1 else ""
+    text = f"Kept {quoted(odd)} apart from {quoted(common)}. If they are one, spell them alike."
+    return (_remark_on(odd, parts, text + more, None),)
 
 
 def _words(

@@ -55,8 +55,11 @@ def create_challenge(
     steps("Checking")
     report = check_challenge(challenge, runner)
     if not report.ok:
-        errors = [f"\n  {p.message}" for p in report.problems if p.severity == "error"]
-        raise InvalidError(f"{selection.file} would not make a sound challenge:{''.join(errors)}")
+        errors = dict.fromkeys(p.message for p in report.problems if p.severity == "error")
+        lines = [f"{selection.file} would not make a sound challenge:", *errors]
+        if not request.window and any("`window" in error for error in errors):
+            lines.append("From a table, pass --window, which builds the lags from the label.")
+        raise InvalidError("\n  ".join(lines))
 
     config = challenge.config
     with staged_folder(request.folder) as folder:

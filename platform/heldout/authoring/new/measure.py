@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from heldout.authoring import luck
 from heldout.authoring.new.programs import LAST_VALUE, MEAN, Program
 from heldout.authoring.trial import try_solution
@@ -62,18 +64,25 @@ def measure(draft: Challenge, fitted: list[Program], runner: Runner, progress: P
     if simple == LAST_VALUE or (simple in practice and simple != reference.program):
         baselines.insert(0, (_run(simple, draft, runner), _RISKS))
 
-    best = error(reference.score)
-    scores = luck.resampled_scores(metric, draft.rows.test.labels, reference.predictions)
+    if reference.score == metric.worst_shown and not metric.perfect:
+        raise InvalidError(
+            f"The reference's {metric.label} is above {metric.worst_shown:g}, the most that is "
+            "ranked. Choose another --metric, or give the label in a larger unit."
+        )
+    best, labels = error(reference.score), draft.rows.test.labels
+    # On a trending series the training mean is so far off that it makes no yardstick.
+    flat = error(metric.compute(labels, np.full_like(labels, labels.mean())))
+    scores = luck.resampled_scores(metric, labels, reference.predictions)
     for baseline, risks in baselines:
         gap = min(error(baseline.score), error(mean.score)) - best
         # A practice run should point the same way as Submit, where there is room for that.
         for floor in (practice[reference.program], 0.0):
             for risk in risks:
                 safe = error(luck.safe_target(metric, scores, risk))
-                allowed = max(safe, floor, best + _EASE * gap)
+                allowed = max(safe, floor, best + _EASE * min(gap, flat))
                 target = luck.rounded_score(metric, allowed * (1 - 1e-9), math.ceil)
                 if gap > 0 and error(target) <= best + _MOST_EASE * gap:
-                    noisy = best > _NOISE_FREE * error(mean.score)
+                    noisy = best > _NOISE_FREE * flat
                     ceiling = luck.rounded_score(metric, best * _CEILING_SHARE, math.floor)
                     return Figures(baseline, reference, target, ceiling if noisy else None)
     raise InvalidError(
