@@ -96,6 +96,21 @@ def test_each_diagnosis_is_drawn_by_its_mistake(
         assert kind in kinds(practise(code, challenge, sandbox))
 
 
+def test_overfitting_is_not_blamed_on_a_bug(polynomial, quadratic, sandbox):
+    report = practise(polynomial(16), quadratic, sandbox)
+    assert kinds(report)[:2] == ["overfitting", "worse_than_mean"]
+    assert "test_X" not in report.diagnosis[1].text
+
+
+def test_a_harder_period_of_a_series_is_not_overfitting(solution, made, sandbox):
+    steps = np.random.default_rng(0).normal(size=1021) * np.where(np.arange(1021) < 800, 1, 1.5)
+    days = steps.cumsum()
+    challenge = made(days[:-1], days[1:], window=1, metric="rmse", target=1.2)
+    report = practise(solution("return test_X"), challenge, sandbox)
+    assert report.training["rmse"] < 1.2 < report.validation["rmse"]
+    assert "overfitting" not in kinds(report)
+
+
 def test_local_practice_gives_the_servers_report(solution, quadratic, sandbox, capsys):
     code = solution("print('hello')\nreturn np.square(test_X) + np.random.default_rng().random()")
     local = practise(code, quadratic, LocalRunner("mine.py"))

@@ -38,6 +38,10 @@ def test_syntax_error_has_its_line(third, line_end):
     assert "line 3" in result.model_dump_json()
 
 
-@pytest.mark.parametrize("piece", ["(", "-", "1+", "a.", "lambda:", "not ", "1 if 1 else "])
+@pytest.mark.parametrize("piece", ["(", "-", "1+", "a.", "not ", "1 if 1 else "])
 def test_deep_nesting_is_an_error_and_not_a_crash(piece):
     assert "SyntaxError" in precheck(PREDICT + piece * (250_000 // len(piece)) + "a").message
+
+
+def test_code_that_would_take_seconds_to_parse_is_left_to_the_sandbox():
+    assert precheck('f"' + "{a}" * 80_000 + '"') is None

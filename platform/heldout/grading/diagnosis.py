@@ -59,9 +59,10 @@ def diagnose(evidence: Evidence) -> list[Finding]:
         return [Finding(kind="constant", text=_CONSTANT)]
     texts = {"wild_extrapolation": _wild_extrapolation(evidence)}
     if not evidence.passes:
+        overfitting = _overfitting(evidence)
         texts = {
-            "worse_than_mean": _worse_than_mean(evidence),
-            "overfitting": _overfitting(evidence),
+            "overfitting": overfitting,
+            "worse_than_mean": _worse_than_mean(evidence, explained=bool(overfitting)),
             "underfitting": _underfitting(evidence),
             **texts,
             "curvature": _curvature(evidence),
@@ -85,14 +86,14 @@ def _error_ratio(metric: Metric, score: float, other: float) -> float:
     return math.sqrt(ratio) if metric.name in ("r2", "mse") else ratio
 
 
-def _worse_than_mean(evidence: Evidence) -> str | None:
+def _worse_than_mean(evidence: Evidence, explained: bool) -> str | None:
     of_mean = evidence.metric.compute(evidence.validation.actual, evidence.mean_predictions)
     if not _error_ratio(evidence.metric, evidence.score, of_mean) > 1.05:
         return None
+    advice = " Check that test_X is prepared exactly as train_X is, and that its order is kept."
     return (
         f"The model ({evidence.stated(evidence.score)}) does worse than always predicting the "
-        f"training mean ({evidence.stated(of_mean)}). Check that test_X is prepared exactly as "
-        "train_X is, and that the predictions keep its order."
+        f"training mean ({evidence.stated(of_mean)}).{'' if explained else advice}"
     )
 
 
@@ -124,7 +125,8 @@ def _underfitting(evidence: Evidence) -> str | None:
         return None  # a mistake rather than too simple a model
     return (
         f"Underfitting: the model misses the target even on rows it has seen "
-        f"({evidence.stated(on_training)}). It needs better features or more flexibility."
+        f"({evidence.stated(on_training)}). Give it better or rescaled features, more "
+        "flexibility or, if it learns in steps, more of them."
     )
 
 
@@ -197,7 +199,7 @@ def _wild_extrapolation(evidence: Evidence) -> str | None:
             return (
                 f"Wild extrapolation. {where} the model predicts "
                 f"{predictions[distances.argmax()]:.3g}, while the labels run from {low:.3g} to "
-                f"{high:.3g}. High powers do this: lower the degree, or regularise."
+                f"{high:.3g}. High powers and large weights do this: simplify, or regularise."
             )
     return None
 

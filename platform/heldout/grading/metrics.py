@@ -76,7 +76,7 @@ def _mape(actual: Floats, predicted: Floats) -> Floats:
 def _r2(actual: Floats, predicted: Floats) -> Floats:
     error, variance = _mse(actual, predicted), actual.var(axis=-1)
     # Equal labels leave nothing to explain: 1 if they are matched, otherwise 0.
-    return np.where(variance == 0, error == 0, 1 - error / variance)
+    return np.asarray(np.where(variance == 0, error == 0, 1 - error / variance))
 
 
 METRICS = {

@@ -138,7 +138,7 @@ def _scored(
     training = None if on_seen is None else Answers(session.seen.labels, on_seen)
     if training is not None:
         report.training = _all_scores(training, config)
-    if len(splits) > 1:
+    if len(splits) > 1 and all(len(split.validation) > 1 for split in splits):
         folds = [
             metric.compute(train.labels[split.validation], predictions[split.validation])
             for split in splits

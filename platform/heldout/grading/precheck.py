@@ -23,6 +23,8 @@ def precheck(code: str) -> Grade | None:
     if found := _FORBIDDEN_CHARACTER.search(source):
         line = source.count("\n", 0, found.start()) + 1
         return _syntax_error(f"U+{ord(found[0]):04X} cannot appear in code; save as UTF-8", line)
+    if not _cheap_to_parse(source):
+        return None  # the sandbox has a time limit
     # A lasting filter, because `catch_warnings` is not safe among threads.
     warnings.filterwarnings("ignore", module=_FILENAME)
     try:
@@ -36,6 +38,12 @@ def precheck(code: str) -> Grade | None:
     if _binds_predict(names) or _DYNAMIC.search(source):
         return None
     return Grade(verdict=Verdict.ERROR, message=NO_PREDICT)
+
+
+def _cheap_to_parse(source: str) -> bool:
+    """For each f-string field and each nested scope, Python may do work as long as the source."""
+    openings = sum(map(source.count, ("{", "lambda", "def", "class", "for")))
+    return openings * len(source) <= 100_000_000
 
 
 def _cheap_to_compile(source: str) -> bool:

@@ -13,7 +13,7 @@ FILENAME = "solution.py"
 
 MAX_MESSAGE_CHARACTERS = 1_000
 MAX_TRACEBACK_CHARACTERS = 8_000
-MAX_HEADER_BYTES = 128 * 1024  # JSON may spend twelve bytes on a character
+MAX_HEADER_BYTES = 64 * 1024  # JSON may spend six bytes on a character
 MAX_FIGURES = 6
 MAX_FIGURE_BYTES = 512 * 1024
 MAX_FIGURE_PIXELS = 1_400  # on the longer side
@@ -43,7 +43,8 @@ def pack_reply(
     complaint: Complaint | None, figures: Sequence[bytes], predictions: bytes | memoryview
 ) -> bytes:
     header = {"complaint": complaint, "figure_sizes": [len(figure) for figure in figures]}
-    return b"".join([json.dumps(header).encode(), b"\n", *figures, predictions])
+    line = json.dumps(header, ensure_ascii=False).encode(errors="replace")  # lone surrogates
+    return b"".join([line, b"\n", *figures, predictions])
 
 
 def shortened(text: str, limit: int) -> str:
