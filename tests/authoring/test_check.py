@@ -78,6 +78,7 @@ FAULTS = {
     "ceiling is within luck": ({"ceiling": 0.9}, "warning", TOML, "Honest work may be held"),
     "no final target": ({"final": plane(3)}, "warning", TOML, "Set `final_target = 0.7"),
     "strict final target": ({"final": plane(3), "final_target": 0.83}, "warning", TOML, "Honest"),
+    "idle final target": ({"final": plane(3), "final_target": -1}, "warning", TOML, "mean meets"),
     "missed final target": ({"final": plane(3), "final_target": 0.97}, "error", TOML, "misses"),
     "generator has drifted": (
         {"seed": 1, "files": {"hidden/generate.py": GENERATOR}},

@@ -14,6 +14,7 @@ from heldout.authoring.check import check_challenge
 from heldout.authoring.generator import generate_rows
 from heldout.authoring.luck import rounded_score, shortfall
 from heldout.authoring.report import CheckReport
+from heldout.authoring.solutions import NO_FINAL_TARGET
 from heldout.authoring.trial import try_solution
 from heldout.catalog.challenge import Challenge, Sheet
 from heldout.catalog.config_file import CONFIG_FILE
@@ -175,9 +176,10 @@ def _shortfall_of(code: str | None, challenge: Challenge, runner: Runner) -> flo
 
 
 def _check_but_for_final_target(challenge: Challenge, runner: Runner) -> CheckReport:
-    """The check is what calibrates that target, so it is given one that anything meets."""
-    lenient = METRICS[challenge.config.metric].worst_shown
-    return check_challenge(_with(challenge, final_target=lenient), runner)
+    """The check is what calibrates that target, so its remark that there is none is dropped."""
+    report = check_challenge(_with(challenge, final_target=None), runner)
+    problems = [problem for problem in report.problems if NO_FINAL_TARGET not in problem.message]
+    return report.model_copy(update={"problems": problems})
 
 
 def _passes_practice(challenge: Challenge, code: str, runner: Runner) -> bool:

@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+import numpy as np
+
 from heldout.authoring import luck
 from heldout.authoring.report import Findings
 from heldout.authoring.trial import Trial, try_solution
@@ -13,6 +15,7 @@ from heldout.grading.practice import practise
 from heldout.grading.runner import Runner
 
 STARTER, BASELINE, REFERENCE = (SHEET_FILES[name] for name in ("starter", "baseline", "reference"))
+NO_FINAL_TARGET = "With no `final_target`, the final rows do not guard grades against probing."
 
 _SLOW_SHARE = 0.5  # of the time limit: a busy server is easily twice as slow
 _FAR_WORSE = 1.25  # times the error that the target allows
@@ -182,11 +185,23 @@ class SolutionChecks:
             message = f"On the final rows the reference {self._scores(trial.score)} and misses"
             self.findings.about_key("final_target", f"{message} {stated:g}. {advice}", "error")
         elif stated is None and passes:
-            message = "With no `final_target`, the final rows do not guard grades against probing."
-            self.findings.about_key("final_target", f"{message} {advice}")
+            self.findings.about_key("final_target", f"{NO_FINAL_TARGET} {advice}")
         # The tolerance keeps a pasted value from being questioned on another machine.
         elif stated is not None and (
             luck.shortfall(self.metric, stated) < 0.98 * luck.shortfall(self.metric, safe)
         ):
             message = f"Honest work that meets the target could miss {stated:g} on the final rows."
             self.findings.about_key("final_target", f"{message} {advice}")
+        elif stated is not None and passes:
+            self._final_rows_must_guard(stated)
+
+    def _final_rows_must_guard(self, final_target: float) -> None:
+        rows = self.challenge.rows
+        assert rows.final is not None
+        guess = np.full(len(rows.final), rows.train.labels.mean())
+        if self.metric.meets(self.metric.compute(rows.final.labels, guess), final_target):
+            self.findings.about_key(
+                "final_target",
+                f"Predicting the training mean meets {final_target:g} on the final rows, so they "
+                "do not guard grades against probing. More hidden rows allow a stricter value.",
+            )
