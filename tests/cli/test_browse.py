@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 from heldout.services import leaderboards, submissions
@@ -36,6 +37,21 @@ def test_hints_are_shown_only_on_request(computer, learner):
     shown = computer.run("show", SLUG, "--hints", "1").stdout
     assert first in shown
     assert second not in shown
+
+
+def test_an_assignments_deadline_is_shown(live, computer, learner, start_server):
+    notice = "Due 3 Apr 2027, 23:59 America/Santiago (UTC-04:00)."
+
+    def respond(request):
+        if request.path.endswith((SLUG, "progress")):
+            due = {"assignment": {"notice": notice}, "deadline_notice": notice}
+            request.answer(200, json.dumps(request.pass_to(live).json() | due).encode())
+        else:
+            request.relay(live)
+
+    computer.use(start_server(respond).url, learner.token)
+    for words in [("show", SLUG), ("pull", SLUG), ("submit", SLUG, "-")]:
+        assert notice in computer.run(*words, typed=PASSING).stdout
 
 
 def test_history_reads_as_many_pages_as_its_limit_needs(computer, learner, monkeypatch):

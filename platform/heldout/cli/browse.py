@@ -19,7 +19,7 @@ from heldout.cli.client.output import (
     written_score,
 )
 from heldout.cli.client.results import verdict_words
-from heldout.cli.client.statement import describe_challenge, describe_target
+from heldout.cli.client.statement import describe_challenge, describe_target, print_deadline
 from heldout.cli.completion import complete_slug
 
 STATUSES: dict[str, Cell] = {"solved": ("solved", "green"), "tried": ("tried", "yellow")}
@@ -80,6 +80,7 @@ def show(slug: str | None, hints: int, as_json: bool) -> None:
         say(f"Hint {number}: {hint}\n")
     if (more := len(challenge["hints"]) - hints) > 0:
         say(f"{counted(more, 'hint')} not shown: --hints {hints + 1} shows the next.")
+    print_deadline(challenge)
     say(f"In the browser: {api.url}{path}")
 
 

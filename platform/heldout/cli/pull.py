@@ -18,7 +18,7 @@ from heldout.cli.client.folder import (
     slug_here,
 )
 from heldout.cli.client.output import json_option, print_json, progress, say
-from heldout.cli.client.statement import describe_challenge
+from heldout.cli.client.statement import describe_challenge, print_deadline
 from heldout.cli.completion import complete_slug
 from heldout.errors import ConflictError
 
@@ -84,6 +84,7 @@ def pull(slug: str | None, path: Path | None, as_json: bool) -> None:
     say(challenge["title"], bold=True)
     for name, outcome in files.items():
         say(f"  {path / name}: {OUTCOMES[outcome]}")
+    print_deadline(challenge)
     if earlier is None:
         say(
             f"Edit {SOLUTION}. In that folder, `heldout run` practises and `heldout submit` grades."

@@ -31,6 +31,8 @@ def print_submission(result: Document) -> None:
         when = f"they reset at {local_time(reset, zone=True)}" if reset else "they do not reset"
         facts.append(f"{counted(left, 'attempt')} left; {when}.")
     say(" ".join(facts))
+    if result["deadline_notice"]:
+        say(result["deadline_notice"])
 
 
 def print_run(result: Document) -> None:

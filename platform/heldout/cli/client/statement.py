@@ -1,11 +1,17 @@
 """A challenge in words, for `show` and for a pulled folder's statement.md."""
 
-from heldout.cli.client.output import Document, counted
+from heldout.cli.client.output import Document, counted, say
 
 
 def describe_target(challenge: Document) -> str:
     sign = ">=" if challenge["higher_is_better"] else "<="
     return f"{challenge['metric_label']} {sign} {challenge['target']:g}"
+
+
+def print_deadline(challenge: Document) -> None:
+    """Kept out of statement.md, where an extension would leave it stale."""
+    if assignment := challenge.get("assignment"):
+        say(assignment["notice"], bold=True)
 
 
 def describe_challenge(challenge: Document) -> str:

@@ -63,8 +63,9 @@ def _result(api: Api, slug: str, kind: str, body: Document, headers: dict[str, s
 
 
 def allowance(api: Api, slug: str) -> Document:
-    """Attempts left and when they reset. A result is worth showing even if this fails."""
+    """Attempts left, their reset and any deadline. A result is worth showing without them."""
     standing = {}
     with suppress(HeldoutError):
         standing = api.call("GET", f"{challenge_path(slug)}/progress", seconds=ALLOWANCE_SECONDS)
-    return {key: standing.get(key) for key in ("attempts_left", "attempts_reset_at")}
+    keys = ("attempts_left", "attempts_reset_at", "deadline_notice")
+    return {key: standing.get(key) for key in keys}
