@@ -49,6 +49,10 @@ class Edition:
     def has_rows(self) -> bool:
         return self.version.rows_digest is not None
 
+    def position(self, score: float) -> float:
+        """Where a visible score ranks: lower is better."""
+        return 0.0 - self.metric.merit(score, self.config.par)
+
 
 @dataclass(frozen=True)
 class Listing:

@@ -14,6 +14,7 @@ from sqlmodel import Session, col, delete, func, insert, select
 from heldout.grading.results import Verdict
 from heldout.records.database import announce, hold
 from heldout.records.library import Edition, Listing
+from heldout.records.members import ranked_users
 from heldout.records.news import board_topic
 from heldout.records.tables import (
     OVERALL_BOARD,
@@ -77,8 +78,9 @@ def with_attempt(summary: Summary, attempt: Attempt, edition: Edition) -> Summar
     changes: dict[str, Any] = {"attempts": summary.attempts + attempt.counts}
     verdict, when = reviewed(attempt.verdict, attempt.review), attempt.received_at
     if verdict in RANKED_VERDICTS and attempt.score is not None:
-        position = 0.0 - edition.metric.merit(attempt.score, edition.config.par)
-        if summary.position is None or (position, when) < (summary.position, summary.since):
+        position = edition.position(attempt.score)
+        best = None if summary.score is None else edition.position(summary.score)
+        if best is None or (position, when) < (best, summary.since):
             changes |= {"position": position, "since": when, "score": attempt.score}
     if verdict == Verdict.PASSED and (summary.solved_at is None or when < summary.solved_at):
         changes |= {"points": edition.config.points, "solved_at": when, "solved_by": attempt.id}
@@ -128,8 +130,14 @@ def _store_challenge_board(
     new: dict[int, Summary],
     user_id: int | None,
 ) -> None:
+    if listing.record.private:  # staff may try an assignment, but its board is the learners'
+        ranked = ranked_users(session, listing.id, user_id)
+        new = {
+            user: each if user in ranked else replace(each, position=None)
+            for user, each in new.items()
+        }
     _store(session, listing.id, old, new)
-    if _earnings(old) != _earnings(new):
+    if not listing.record.private and _earnings(old) != _earnings(new):
         recount_points(session, user_id)
 
 

@@ -13,6 +13,7 @@ from heldout.records.library import Listing
 from heldout.records.tables import Origin, Standing, State, User
 from heldout.services import access
 from heldout.services.access import Viewer
+from heldout.services.deadlines import AssignmentNotice, assignment_notice
 from heldout.services.site import Site
 
 
@@ -63,6 +64,7 @@ class ChallengeDetail(ChallengeSummary):
     source: SourceView | None
     is_public_material: bool  # bundled, so anyone can read its hidden rows
     has_reference: bool
+    assignment: AssignmentNotice | None = None
     version: str
 
 
@@ -81,6 +83,8 @@ def view_challenge(site: Site, viewer: Viewer, slug: str) -> ChallengeDetail:
     with site.database.read() as session:
         listing = access.find_challenge(site, session, viewer, slug)
         facts = _facts(listing, _standings(session, viewer).get(listing.id))
+        if viewer is not None:
+            facts["assignment"] = assignment_notice(session, viewer, listing)
         if listing.live.has_rows:
             train = _loaded(site, session, listing).rows.train
             facts["columns"] = train.columns
@@ -132,7 +136,7 @@ def reveal_reference(site: Site, user: User, slug: str) -> str:
     """Leaves no trace in the user's record."""
     with site.database.read() as session:
         listing = access.find_challenge(site, session, user, slug)
-        access.require_solution_revealed(session, user, listing)
+        access.require_solution_revealed(site, session, user, listing)
     if listing.live.sheet.reference is None:
         raise NotFoundError(f"{slug} has no reference solution.")
     return listing.live.sheet.reference
@@ -142,7 +146,7 @@ def true_curve(site: Site, user: User, slug: str) -> Curve | None:
     """For those who have passed; None where no curve is known."""
     with site.database.read() as session:
         listing = access.find_challenge(site, session, user, slug)
-        access.require_solution_revealed(session, user, listing)
+        access.require_solution_revealed(site, session, user, listing)
         standing = session.get(Standing, (listing.id, user.id))
         if standing is None or standing.solved_at is None:
             raise ForbiddenError("The true curve is shown after a pass.")

@@ -1,6 +1,7 @@
 """The boards: points overall, and best scores by challenge."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from math import ceil
 from typing import Generic, TypeVar
@@ -9,7 +10,9 @@ from pydantic import BaseModel
 from sqlmodel import Session
 
 from heldout.records import ranks
+from heldout.records.members import board_names
 from heldout.records.ranks import Place
+from heldout.records.schedules import schedule_of
 from heldout.records.tables import OVERALL_BOARD
 from heldout.services import access
 from heldout.services.access import Viewer
@@ -64,9 +67,13 @@ def challenge_board(
     with site.database.read() as session:
         listing = access.find_challenge(site, session, viewer, slug)
         metric, par = listing.live.metric, listing.live.config.par
+        schedule = schedule_of(session, listing.record)
+        names = board_names(session, schedule.course) if schedule else None
 
         def entry(place: Place) -> ScoreEntry:
             standing = place.standing
+            if names is not None:
+                place = replace(place, name=names.get(standing.user_id, ""))
             assert standing.score is not None
             return ScoreEntry(
                 **_common(place, viewer).model_dump(),

@@ -23,7 +23,7 @@ def start_run(site: Site, user: User, slug: str, code: str, *, folds: bool = Fal
     with site.database.write() as session:
         hold(session, f"user:{user.id}")
         listing = access.find_challenge(site, session, user, slug)
-        access.require_open(session, user, listing)
+        access.require_open(listing)
         quota.require_run_rate(site, session, user)
         quota.require_queue_room(site, session, user)
         run = PracticeRun(user_id=user.id, challenge_id=listing.id, code=code, folds=folds)

@@ -14,6 +14,7 @@ from heldout.records.library import Listing
 from heldout.records.standings import reviewed
 from heldout.records.tables import Standing, Submission, TimedRun, User
 from heldout.services import access, quota
+from heldout.services.deadlines import assignment_notice
 from heldout.services.site import Site
 
 
@@ -32,6 +33,7 @@ class Progress(quota.Allowance):
     attempts: int
     timed_run: TimedRunView | None  # the latest
     best_solve_seconds: int | None
+    deadline_notice: str | None
 
 
 def view_progress(site: Site, user: User, slug: str) -> Progress:
@@ -43,6 +45,7 @@ def view_progress(site: Site, user: User, slug: str) -> Progress:
         place = ranks.place_of(session, listing.id, user)
         runs = _timed_runs(session, user, listing)
         solve_times = [run.solve_seconds for run in runs if run.solve_seconds is not None]
+        assignment = assignment_notice(session, user, listing)
         return Progress(
             **quota.allowance(site, session, user, listing).model_dump(),
             solved=standing.solved_at is not None,
@@ -53,6 +56,7 @@ def view_progress(site: Site, user: User, slug: str) -> Progress:
             attempts=standing.attempts,
             timed_run=runs[-1] if runs else None,
             best_solve_seconds=min(solve_times, default=None),
+            deadline_notice=assignment.notice if assignment else None,
         )
 
 
@@ -61,7 +65,7 @@ def start_timed_run(site: Site, user: User, slug: str) -> Progress:
     with site.database.write() as session:
         hold(session, f"user:{user.id}")
         listing = access.find_challenge(site, session, user, slug)
-        access.require_open(session, user, listing)
+        access.require_open(listing)
         minutes = listing.live.config.timed_run_minutes
         if minutes is None:
             raise ConflictError(f"{slug} has no timed run.")

@@ -11,6 +11,7 @@ from heldout.errors import ConflictError
 from heldout.records import versions
 from heldout.records.database import hold
 from heldout.records.library import Edition, Listing, installed_packages
+from heldout.records.schedules import schedule_of
 from heldout.records.tables import (
     ChallengeRecord,
     JobKind,
@@ -80,8 +81,22 @@ def _update(site: Site, session: Session, listing: Listing, challenge: Challenge
             return
         versions.retire(session, pending)
     if not grades_alike:
+        _require_changeable(session, listing)
         versions.add_version(session, listing.id, challenge, Stage.PENDING)
         _start_rejudge(site, session, listing)
+
+
+def _is_closed_assignment(session: Session, listing: Listing) -> bool:
+    schedule = schedule_of(session, listing.record)
+    return schedule is not None and schedule.is_over
+
+
+def _require_changeable(session: Session, listing: Listing) -> None:
+    if _is_closed_assignment(session, listing):
+        raise ConflictError(
+            f"{listing.slug} is a closed assignment, and stays on the version that graded it. "
+            "Use another name for the changed challenge."
+        )
 
 
 def _with_wording_of(new: Sheet, live: Sheet) -> Sheet:
@@ -114,8 +129,7 @@ def _pending(site: Site, session: Session, listing: Listing) -> Edition:
 
 
 def _managed(site: Site, session: Session, user: User, slug: str) -> Listing:
-    access.require_instructor(user)
-    return _locked(site, session, access.find_challenge(site, session, user, slug))
+    return _locked(site, session, access.find_managed_challenge(site, session, user, slug))
 
 
 def rejudge(site: Site, user: User, slug: str) -> None:
@@ -135,6 +149,7 @@ def publish_pending(site: Site, user: User, slug: str, version_id: int) -> None:
         pending = _pending(site, session, listing)
         if pending.version.id != version_id:
             raise ConflictError(f"{slug} has changed again. Look at the new pending version.")
+        _require_changeable(session, listing)
         if versions.is_rejudged(session, pending):
             versions.publish(session, listing, pending)
         else:
@@ -159,7 +174,8 @@ def stage_package_upgrade(site: Site) -> None:
             listing = _locked(site, session, found)
             pending = site.library.pending(session, listing.record)
             newest = pending or listing.live
-            if newest.version.packages != installed_packages():
+            outdated = newest.version.packages != installed_packages()
+            if outdated and not _is_closed_assignment(session, listing):
                 if pending is not None:
                     versions.retire(session, pending)
                 versions.repeat_version(session, newest)

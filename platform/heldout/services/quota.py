@@ -1,17 +1,19 @@
 """How much a user may send. Checked in the transaction that stores the work, so it is atomic."""
 
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 from pydantic import BaseModel
 from sqlmodel import Session, col, func, select
 
 from heldout import clock
-from heldout.errors import InvalidError, TooLargeError, TryLaterError
+from heldout.errors import ConflictError, InvalidError, TooLargeError, TryLaterError
 from heldout.records.library import Listing
 from heldout.records.tables import AWAITED_KINDS, PracticeRun, QueuedJob, Submission, User
+from heldout.services import access
 from heldout.services.site import Site
 
 MAX_CODE_BYTES = 256 * 1024
+EVER = datetime.fromtimestamp(0, UTC)
 MINUTE = timedelta(minutes=1)
 QUEUE_RETRY_SECONDS = 10
 ONE_USERS_SHARE_OF_QUEUE = 0.1
@@ -30,24 +32,32 @@ def require_acceptable_code(code: str) -> None:
 
 
 def allowance(site: Site, session: Session, user: User, listing: Listing) -> Allowance:
+    """The day's quota, or an assignment's limit where that is tighter."""
     now = clock.now()
     midnight = datetime.combine(now.date(), time(), now.tzinfo)
     used = _submissions_since(session, user, listing, midnight, counted=True)
-    return Allowance(
-        attempts_left=max(0, site.settings.submissions_per_day - used),
-        attempts_reset_at=midnight + timedelta(days=1),
-    )
+    left_today = max(0, site.settings.submissions_per_day - used)
+    assigned = access.as_assigned(session, user, listing)
+    if assigned and (limit := assigned[0].assignment.attempt_limit) is not None:
+        left = max(0, limit - _submissions_since(session, user, listing, EVER, counted=True))
+        if left <= left_today:
+            return Allowance(attempts_left=left, attempts_reset_at=None)
+    return Allowance(attempts_left=left_today, attempts_reset_at=midnight + timedelta(days=1))
 
 
 def require_attempt(site: Site, session: Session, user: User, listing: Listing) -> None:
     left = allowance(site, session, user, listing)
-    if left.attempts_left == 0:
-        assert left.attempts_reset_at is not None
-        raise TryLaterError(
-            f"You have used today's {site.settings.submissions_per_day} attempts at this "
-            "challenge. They reset at 00:00 UTC; practice runs still work.",
-            (left.attempts_reset_at - clock.now()).total_seconds(),
+    if left.attempts_left > 0:
+        return
+    if left.attempts_reset_at is None:
+        raise ConflictError(
+            "You have used all your attempts at this assignment. Practice runs still work."
         )
+    raise TryLaterError(
+        f"You have used today's {site.settings.submissions_per_day} attempts at this "
+        "challenge. They reset at 00:00 UTC; practice runs still work.",
+        (left.attempts_reset_at - clock.now()).total_seconds(),
+    )
 
 
 def require_free_submission_rate(

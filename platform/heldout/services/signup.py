@@ -3,7 +3,7 @@
 from typing import Literal
 
 from heldout.errors import ForbiddenError, NotFoundError
-from heldout.records import accounts
+from heldout.records import accounts, members
 from heldout.records.database import hold
 from heldout.records.tables import CredentialKind, Role, User
 from heldout.services.passwords import hash_password
@@ -20,17 +20,23 @@ def signup_policy(site: Site, *, local: bool) -> Policy:
 
 
 def sign_up(site: Site, name: str, password: str, join_code: str, *, local: bool) -> User:
+    """A course's join code serves as well as the site's, and joins that course."""
     policy = signup_policy(site, local=local)
     if policy == "closed":
         raise ForbiddenError("Sign-up is closed. Ask your instructor for an account.")
     password_hash = hash_password(password)
     with site.database.write() as session:
-        if policy == "code" and not accounts.same_join_code(
+        course = members.course_with_code(session, join_code)
+        needs_site_code = policy == "code" and course is None
+        if needs_site_code and not accounts.same_join_code(
             join_code, accounts.site_join_code(session)
         ):
             cause = "That join code is wrong." if join_code else "Sign-up needs a join code."
             raise ForbiddenError(f"{cause} Your instructor has it.")
-        return accounts.create_user(session, name, Role.LEARNER, password_hash)
+        user = accounts.create_user(session, name, Role.LEARNER, password_hash)
+        if course is not None:
+            members.enrol(session, course.id, user)
+        return user
 
 
 def issue_setup_link(site: Site) -> str | None:

@@ -39,15 +39,16 @@ class SubmissionView(Work):
 
 def submit(site: Site, user: User, slug: str, code: str, request_key: str | None = None) -> int:
     """Store the code durably and queue it. The same `request_key` gives the same submission."""
+    received_at = clock.now()
     quota.require_acceptable_code(code)
     refusal = precheck(code)
-    received_at = clock.now()
     with site.database.write() as session:
         hold(session, f"user:{user.id}")
         listing = access.find_challenge(site, session, user, slug)
         if request_key and (earlier := _sent_before(session, user, listing, code, request_key)):
             return earlier
-        access.require_open(session, user, listing)
+        access.require_open(listing)
+        access.require_in_time(session, user, listing, received_at)
         submission = Submission(
             user_id=user.id,
             challenge_id=listing.id,
