@@ -59,16 +59,18 @@ class Grader:
 
     def _finish(self, job_id: int) -> None:
         started = clock.now()
-        try:
-            # A new version published while the job ran makes its result stale.
-            while not self._attempt(job_id, started):
-                pass
-        except UnavailableError:
-            raise
-        except Exception:
-            # Such as a result that cannot be stored: trying for ever would block its user's line.
-            log.exception("job failed", job=job_id)
-            self._give_up(job_id, started)
+        for number in range(1, TRIES + 1):
+            try:
+                # A new version published while the job ran makes its result stale.
+                while not self._attempt(job_id, started):
+                    pass
+                return
+            except UnavailableError:
+                raise
+            except Exception:
+                log.exception("job failed", job=job_id, attempt=number)
+        # Such as a result that cannot be stored: trying for ever would block its user's line.
+        self._give_up(job_id, started)
 
     def _attempt(self, job_id: int, started: datetime) -> bool:
         with self.database.read() as session:

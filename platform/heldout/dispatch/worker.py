@@ -114,7 +114,7 @@ class Worker:
                 self._trouble = ""
             except Exception as error:
                 self._report(error)
-            self.wake_all()  # nothing announces a job that was put back
+            self.wake()  # nothing announces a job that was put back
             if self._stopped.wait(BEAT_SECONDS):
                 return
 
