@@ -95,3 +95,23 @@ def accessibility_faults(page):
 def overflows(page):
     """The page is wider than its window."""
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def write_code(page, code):
+    """Replaces what the workbench's editor holds."""
+    page.locator(".cm-content").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(code)
+
+
+def editor_lines(page):
+    page.locator(".cm-line").first.wait_for()
+    return page.locator(".cm-line").all_text_contents()
+
+
+def fill_in(page, button, **fields):
+    """Types into the fields with these names, and presses the button."""
+    for name, value in fields.items():
+        page.locator(f"[name={name}]").fill(value)
+    with page.expect_navigation():
+        page.get_by_role("button", name=button, exact=True).click()

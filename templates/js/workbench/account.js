@@ -2,6 +2,7 @@
 import { $ } from "../dom.js";
 import { get } from "./api.js";
 import { challenge, user } from "./page.js";
+import { editor } from "./solution.js";
 
 const INTENT = `heldout:intent:${challenge.slug}`;
 const dialog = $("#account");
@@ -14,7 +15,7 @@ export async function signedIn(name, action) {
   } catch (error) {
     if (error.status !== 401) throw error;
   }
-  sessionStorage.setItem(INTENT, JSON.stringify({ name, userId: user?.id }));
+  sessionStorage.setItem(INTENT, JSON.stringify(user ? { name, userId: user.id } : { name, code: editor.code }));
   dialog.showModal();
   if (user) $("[type=password]", dialog).focus();
 }
@@ -22,7 +23,8 @@ export async function signedIn(name, action) {
 export function resumeAfterSignIn(perform) {
   const intent = JSON.parse(sessionStorage.getItem(INTENT));
   sessionStorage.removeItem(INTENT);
-  if (intent && (intent.userId ?? user.id) === user.id) perform(intent.name);
+  // Only with the code that was in view: the account may have brought a draft of its own.
+  if (intent?.userId === user.id || intent?.code === editor.code) perform(intent.name);
 }
 
 /** A tab left open must not show one user's code to the next, nor submit it in their name. */

@@ -2,7 +2,7 @@
 import { fill, h } from "../dom.js";
 
 /** `kind` names a function of plots.js; `keys` maps a legend's classes to their labels. */
-export function chart(kind, data, { title, note, keys = {}, control }) {
+export function chart(kind, data, { title, note, keys = {} }) {
   const canvas = h("div", { class: "canvas", role: "img", "aria-label": title });
   let drawnWidth = 0;
   const observer = new ResizeObserver(async ([{ contentRect }]) => {
@@ -20,8 +20,8 @@ export function chart(kind, data, { title, note, keys = {}, control }) {
     .map(([key, label]) => h("span", { class: `key-${key}` }, label));
   return h(
     "figure",
-    { class: `chart ${kind}` },
-    h("figcaption", {}, h("b", {}, title), control, h("span", { class: "legend" }, legend)),
+    { class: "chart" },
+    h("figcaption", {}, h("b", {}, title), h("span", { class: "legend" }, legend)),
     canvas,
     note && h("p", { class: "muted small" }, note),
   );

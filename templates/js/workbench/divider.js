@@ -1,13 +1,12 @@
-const STORED = "heldout:editor-height";
 const [LEAST, MOST, STEP] = [15, 80, 5]; // per cent of the desk
 
 /** Dragging the handle, or the arrow keys on it, sets the editor's height. */
 export function makeDivider(handle, editor, desk) {
-  function resize(share) {
-    handle.ariaValueNow = Math.round(Math.min(MOST, Math.max(LEAST, share)) * 10) / 10;
-    editor.style.setProperty("--height", `${handle.ariaValueNow}%`);
+  function resize(wanted) {
+    editor.style.setProperty("--height", `${Math.min(MOST, Math.max(LEAST, wanted))}%`);
   }
-  const remember = () => localStorage.setItem(STORED, handle.ariaValueNow);
+  const share = () => (100 * editor.clientHeight) / desk.clientHeight;
+  new ResizeObserver(() => (handle.ariaValueNow = Math.round(share()))).observe(editor);
 
   handle.addEventListener("pointerdown", (event) => {
     event.preventDefault();
@@ -17,12 +16,9 @@ export function makeDivider(handle, editor, desk) {
     if (!handle.hasPointerCapture(event.pointerId)) return;
     resize((100 * (event.clientY - editor.getBoundingClientRect().top)) / desk.clientHeight);
   });
-  handle.addEventListener("pointerup", remember);
+  handle.addEventListener("dblclick", () => editor.style.removeProperty("--height"));
   handle.addEventListener("keydown", ({ key }) => {
     const change = { ArrowUp: -STEP, ArrowDown: STEP }[key];
-    if (!change) return;
-    resize(Number(handle.ariaValueNow) + change);
-    remember();
+    if (change) resize(share() + change);
   });
-  resize(Number(localStorage.getItem(STORED) ?? handle.ariaValueNow));
 }

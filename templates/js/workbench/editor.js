@@ -1,5 +1,5 @@
 // CodeMirror, set up for Python.
-import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { autocompletion, closeBrackets, closeBracketsKeymap, insertBracket } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentLess, indentMore } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
@@ -34,6 +34,15 @@ function insertIndent(view) {
   return true;
 }
 
+// Left to itself, Chromium types over a selection with inline styles, which the policy refuses.
+function typeOverSelection({ inputType, data }, view) {
+  const { from, to } = view.state.selection.main;
+  if (inputType !== "insertText" || !data || from === to) return false;
+  const typed = view.state.update(view.state.replaceSelection(data), { userEvent: "input.type" });
+  view.dispatch(insertBracket(view.state, data) ?? typed);
+  return true;
+}
+
 export function createEditor({ parent, code, styleNonce, onChange, onLeave }) {
   function leave() {
     onLeave();
@@ -49,6 +58,8 @@ export function createEditor({ parent, code, styleNonce, onChange, onLeave }) {
         tabindex: "0",
       }),
       EditorView.updateListener.of((update) => update.docChanged && onChange()),
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
+      EditorView.lineWrapping,
       python(),
       syntaxHighlighting(classHighlighter),
       indentUnit.of(INDENT),

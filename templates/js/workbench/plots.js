@@ -26,7 +26,7 @@ function plot(width, { x, y, ...options }) {
     height: 220,
     marginLeft: 46,
     marginRight: 14,
-    marginTop: 24,
+    marginTop: 22,
     marginBottom: 36,
     x: { tickSize: 0, tickPadding: 8, tickFormat: tick, labelArrow: false, inset: 6, ...x },
     y: { tickSize: 0, tickPadding: 8, tickFormat: tick, labelArrow: false, inset: 6, grid: true, ...y },
@@ -73,6 +73,7 @@ export function series({ points, label }, width) {
 export function heatMap({ names, correlations }, width) {
   const margin = roomFor(names);
   const side = Math.min(56, (width - margin) / names.length);
+  const hasFigures = side >= 34;
   const cells = correlations.flatMap((row, y) => row.map((r, x) => ({ x, y, r })));
   const axis = { tickFormat: (index) => short(names[index]), label: null, grid: false, inset: 0, padding: 0.06 };
   const place = { x: "x", y: "y" };
@@ -84,16 +85,15 @@ export function heatMap({ names, correlations }, width) {
     marginRight: 0,
     x: { ...axis, tickRotate: -90 },
     y: axis,
-    opacity: { domain: [0, 1], range: [0.04, side < 34 ? 1 : 0.6] },
     marks: [
       Plot.cell(cells, {
         ...place,
         rx: side < 20 ? 1 : 4,
         fill: ({ r }) => (r < 0 ? MODEL : DATA),
-        fillOpacity: ({ r }) => Math.abs(r),
+        fillOpacity: ({ r }) => 0.03 + Math.abs(r) * (hasFigures ? 0.5 : 0.9),
         title: ({ x, y, r }) => `${names[y]} and ${names[x]}: ${correlation(r)}`,
       }),
-      side >= 34 &&
+      hasFigures &&
         Plot.text(cells, { ...place, text: ({ r }) => correlation(r), fill: "var(--ink)", pointerEvents: "none" }),
     ].filter(Boolean),
   });
@@ -140,7 +140,7 @@ export function reliance({ effects, label }, width) {
     marginLeft: roomFor(names),
     x: { label: `typical change in predicted ${label}`, grid: true, inset: 0, domain: [0, effects[0].effect || 1] },
     y: { label: null, domain: names, tickFormat: short, grid: false, inset: 0, padding: 0.3 },
-    marks: [Plot.barX(effects, { x: "effect", y: "column", fill: MODEL, rx: 2, title: ({ effect }) => figure(effect) })],
+    marks: [Plot.barX(effects, { x: "effect", y: "column", fill: MODEL, fillOpacity: 0.8, rx: 2, title: ({ effect }) => figure(effect) })],
   });
 }
 
@@ -168,15 +168,16 @@ export function scores({ attempts, challenge: { baseline, target, metric_label }
   // One disaster must not flatten the rest, so it is drawn at the edge.
   const worst = baseline - 1.5 * (target - baseline);
   const y = ({ score }) => (target > baseline ? Math.max : Math.min)(score, worst);
-  const x = ({ received_at }) => new Date(received_at);
+  const x = (_, index) => index + 1;
+  const title = ({ score, received_at }) => `${figure(score)}, ${new Date(received_at).toLocaleString()}`;
   return plot(width, {
-    x: { label: null, tickFormat: undefined, ticks: 5, type: "time", inset: 12 },
+    x: { label: "scored submission", ticks: Math.min(8, attempts.length - 1) || 1, inset: 12 },
     y: { label: metric_label },
     marks: [
       Plot.ruleY([baseline], { stroke: MUTED, ...DASHED }),
       Plot.ruleY([target], { stroke: GOOD, ...DASHED }),
       Plot.line(attempts, { x, y, stroke: DATA, strokeOpacity: 0.5 }),
-      dots(attempts, { x, y, r: 4, fillOpacity: 1, title: ({ score }) => figure(score) }),
+      dots(attempts, { x, y, r: 4, fillOpacity: 1, title }),
     ],
   });
 }

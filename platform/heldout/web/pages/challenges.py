@@ -1,6 +1,7 @@
 """The list of challenges, and the workbench of each."""
 
 from collections.abc import Iterable
+from itertools import dropwhile
 
 from fastapi import APIRouter, Request, Response
 
@@ -32,9 +33,10 @@ def challenge_list() -> Response:
 @router.get("/challenges/{slug}")
 def workbench(request: Request, site: CurrentSite, viewer: Viewer, slug: str) -> Response:
     challenge = challenges.view_challenge(site, viewer, slug)
-    others = {each.slug: each for each in challenges.list_challenges(site, viewer)}
-    others.pop(slug, None)
-    following = _to_try(others.values())
+    listed = challenges.list_challenges(site, viewer)
+    others = {each.slug: each for each in listed if each.slug != slug}
+    later = list(dropwhile(lambda each: each.slug != slug, listed))[1:]
+    following = _to_try(later) or _to_try(others.values())
     is_open = challenge.has_rows and challenge.state != State.ARCHIVED
     script = {
         "challenge": challenge.model_dump(mode="json", exclude={"statement", "hints"}),
