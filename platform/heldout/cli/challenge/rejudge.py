@@ -1,5 +1,7 @@
 """`heldout challenge rejudge`."""
 
+import time
+
 import click
 
 from heldout.cli.client.api import Api, challenge_path
@@ -17,6 +19,8 @@ from heldout.cli.client.output import (
 from heldout.cli.client.work import WAIT_SECONDS
 from heldout.cli.completion import complete_slug
 from heldout.errors import ConflictError, InvalidError
+
+PAUSE_SECONDS = 0.2  # the site answers at once while it applies a finished rejudge
 
 
 @click.command()
@@ -44,7 +48,7 @@ def rejudge(slug: str, publish: bool, discard: bool, as_json: bool) -> None:
     if discard:
         api.call("DELETE", f"{path}/pending")
         outcome = "discarded"
-    elif pending is None or not pending["changes"]:
+    elif pending is None or pending["publishes_itself"]:
         if pending is None:
             api.call("POST", f"{path}/rejudge")
         _await_rejudge(api, path)
@@ -72,9 +76,10 @@ def rejudge(slug: str, publish: bool, discard: bool, as_json: bool) -> None:
 def _await_rejudge(api: Api, path: str) -> None:
     with progress() as show:
         while pending := api.get(f"{path}/pending", wait=WAIT_SECONDS):
-            if pending["changes"]:
+            if not pending["publishes_itself"]:
                 raise ConflictError("A new version took the rejudge's place. Run this again.")
             show(_how_far(pending))
+            time.sleep(PAUSE_SECONDS)
 
 
 def _await_version(api: Api, path: str, pending: Document) -> Document:

@@ -17,7 +17,7 @@ from heldout.terminal import printable
 Document = dict[str, Any]  # an object of the JSON API
 Cell = str | tuple[str, str]  # text, or text and its Rich style
 
-_LOOKALIKES = {"−": "-", "–": "-", "—": "-", "×": "x", "‘": "'", "’": "'", "“": '"', "”": '"'}
+_LOOKALIKES = dict(zip("−–—×‘’“”", "---x''\"\"", strict=True)) | {"→": "->"}
 _UNLIMITED_WIDTH = 10_000
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
