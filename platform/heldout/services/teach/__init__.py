@@ -1,0 +1,1 @@
+"""What instructors do with the site's challenges, its learners' work and its accounts."""
