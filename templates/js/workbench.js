@@ -15,7 +15,8 @@ const perform = (name) => signedIn(name, actions[name]);
 
 $$("[role=tablist]").forEach(makeTabs);
 makeDivider($("#divider"), $("#editor"), $("#desk"));
-for (const name of Object.keys(actions)) $(`#${name}`)?.addEventListener("click", () => perform(name));
+for (const name of Object.keys(actions))
+  $(`#${name}`)?.addEventListener("click", () => perform(name));
 
 const modifier = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
 for (const key of $$("[data-modifier]")) key.textContent = modifier;
@@ -32,6 +33,13 @@ document.addEventListener(
   { capture: true },
 );
 
+// The tabs stay in view while a panel scrolls, so the next panel must begin at its top.
+for (const panel of $$(".brief > .panel")) {
+  panel.addEventListener("shown", () => {
+    const tabs = $(".tabbar").getBoundingClientRect();
+    if (panel.getBoundingClientRect().top < tabs.top) panel.scrollIntoView();
+  });
+}
 if (challenge.has_rows) {
   showPreview($("#preview"));
   $("#data").addEventListener("shown", () => showExploration($("#exploration")), { once: true });

@@ -105,8 +105,8 @@ def test_a_chosen_theme_outlasts_the_page(live, open_browser):
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1440, "light"), (390, "dark")])
-def test_every_page_is_accessible_and_fits_its_window(start_site, open_browser, width, scheme):
-    live = start_site(slugs=["noisy-quadratic", "honolulu-next-day"])
+def test_every_page_is_accessible_and_fits(tmp_path, start_site, open_browser, width, scheme):
+    live = start_site(slugs=["noisy-quadratic", "honolulu-next-day"], sources=tmp_path)
     name = "W" * 64
     live.user(name).submit(PASSING)
     options = {"viewport": {"width": width, "height": 850}, "color_scheme": scheme}

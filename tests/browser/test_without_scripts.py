@@ -107,8 +107,8 @@ def test_a_new_password_signs_out_the_other_browsers_only(live):
     assert (here.get("/profile").status_code, there.get("/profile").status_code) == (200, 303)
 
 
-def test_a_challenge_without_rows_shows_the_step_and_its_twin(start_site):
-    live = start_site(slugs=["honolulu-next-day", "honolulu-simulated"])
+def test_a_challenge_without_rows_shows_the_step_and_its_twin(tmp_path, start_site):
+    live = start_site(slugs=["honolulu-next-day", "honolulu-simulated"], sources=tmp_path)
     path = "/challenges/honolulu-next-day"
     text = live.visitor.get(path).text
     assert "heldout challenge fetch" in text and 'id="run" disabled' in text

@@ -123,6 +123,10 @@ def test_the_failing_line_is_marked_until_the_code_changes(live, open_browser):
     expect(marked).to_contain_text("def predict")
     expect(page.locator("#submission")).to_contain_text("50this one was free")
 
+    write_code(page, "x = 1")
+    page.click("#run")
+    expect(page.locator("#practice .message code")).to_contain_text("def predict")
+
 
 def test_a_waiting_submission_shows_its_place_and_survives_a_reload(live, open_browser):
     learner, page = workbench(live, open_browser)

@@ -3,11 +3,12 @@
 import math
 import threading
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from typing import Annotated
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from heldout.catalog.rows import Floats, Rows
 from heldout.errors import NotFoundError
@@ -22,6 +23,11 @@ SAMPLED_CELLS = 2_000_000
 HEAT_MAP_COLUMNS = 31  # the label is one
 SERIES_POINTS = 2_000
 
+# None when it is undefined, or overflows.
+Figure = Annotated[
+    float | None, AfterValidator(lambda value: value if math.isfinite(value or 0) else None)
+]
+
 
 class Column(BaseModel):
     """A text column has `distinct`; a column of numbers has the figures after it."""
@@ -29,17 +35,17 @@ class Column(BaseModel):
     name: str
     missing: int
     distinct: int | None = None
-    least: float | None = None
-    most: float | None = None
-    median: float | None = None
-    mean: float | None = None
-    deviation: float | None = None
-    correlation: float | None = None  # with the label
+    least: Figure = None
+    most: Figure = None
+    median: Figure = None
+    mean: Figure = None
+    deviation: Figure = None
+    correlation: Figure = None  # with the label
 
 
 class HeatMap(BaseModel):
     columns: list[int]  # positions in `Overview.columns`: those most correlated with the label
-    correlations: list[list[float | None]]
+    correlations: list[list[Figure]]
 
 
 class Points(BaseModel):
@@ -99,43 +105,57 @@ def _study(rows: Rows) -> _Study:
 def _make_study(rows: Rows) -> _Study:
     size = min(SAMPLED_ROWS, max(PLOTTED_ROWS, SAMPLED_CELLS // len(rows.columns)))
     chosen = fixed_order(len(rows))[:size]
-    sample = pd.DataFrame(np.column_stack([rows.features[chosen], rows.labels[chosen]]))
-    numbers = sample.drop(columns=list(rows.words))
-    with_label = numbers.corrwith(numbers.iloc[:, -1]).iloc[:-1]
-    closest = with_label.abs().fillna(0).nlargest(HEAT_MAP_COLUMNS - 1)
-    mapped = [*sorted(closest.index), len(rows.columns)]
-    correlations = [list(map(_finite, row)) for row in numbers[mapped].corr().to_numpy().round(3)]
+    sample = np.vstack([rows.features[chosen].T, rows.labels[chosen]])  # a row for each column
+    columns = _columns(rows, sample)
+    numeric = [position for position in range(len(rows.columns)) if position not in rows.words]
+    numeric.sort(key=lambda position: -abs(columns[position].correlation or 0))
+    mapped = [*sorted(numeric[: HEAT_MAP_COLUMNS - 1]), len(rows.columns)]
+    correlations = np.empty((len(mapped), len(mapped)))
+    for one, other in combinations_with_replacement(range(len(mapped)), 2):
+        value = _correlation(sample[mapped[one]], sample[mapped[other]])
+        correlations[one, other] = correlations[other, one] = round(value, 3)
     found = Overview(
         rows=len(rows),
-        sampled_rows=len(sample),
-        columns=_columns(rows, numbers, with_label),
-        heat_map=HeatMap(columns=mapped, correlations=correlations),
+        sampled_rows=len(chosen),
+        columns=columns,
+        heat_map=HeatMap(columns=mapped, correlations=correlations.tolist()),
         series=_series(rows.labels),
     )
     return _Study(found, rows.take(chosen[:PLOTTED_ROWS]))
 
 
-def _columns(rows: Rows, numbers: pd.DataFrame, with_label: "pd.Series[float]") -> list[Column]:
+def _columns(rows: Rows, sample: Floats) -> list[Column]:
     missing = np.append(np.isnan(rows.features).sum(axis=0), 0)
-    figures = pd.DataFrame(
-        {
-            "least": np.append(np.fmin.reduce(rows.features), rows.labels.min()),
-            "most": np.append(np.fmax.reduce(rows.features), rows.labels.max()),
-        }
-    ).assign(
-        median=numbers.median(),
-        mean=numbers.mean(),
-        deviation=numbers.std(),
-        correlation=with_label,
-    )
+    least = np.append(np.fmin.reduce(rows.features), rows.labels.min())
+    most = np.append(np.fmax.reduce(rows.features), rows.labels.max())
     columns = []
-    for position, known in enumerate(figures.to_dict("records")):
-        shown = {str(figure): _finite(value) for figure, value in known.items()}
+    for position, name in enumerate([*rows.columns, ""]):
+        figures: dict[str, object] = {"least": least[position], "most": most[position]}
+        filled = sample[position][~np.isnan(sample[position])]
         if position in rows.words:
-            shown = {"distinct": len(rows.words[position])}
-        name = rows.columns[position] if position < len(rows.columns) else ""
-        columns.append(Column.model_validate(shown | {"name": name, "missing": missing[position]}))
+            figures = {"distinct": len(rows.words[position])}
+        elif len(filled) > 1:
+            figures |= {
+                "median": np.median(filled),
+                "mean": filled.mean(),
+                "deviation": filled.std(ddof=1),
+                "correlation": _correlation(sample[position], sample[-1]),
+            }
+        columns.append(
+            Column.model_validate(figures | {"name": name, "missing": missing[position]})
+        )
     return columns
+
+
+def _correlation(one: Floats, other: Floats) -> float:
+    """Over the rows that have both. NaN when either is constant there."""
+    filled = ~np.isnan(one + other)
+    if not filled.any():
+        return math.nan
+    # Measured from its first value, a constant column is exactly 0, with no rounding error.
+    one, other = (each - each[0] for each in (one[filled], other[filled]))
+    one, other = (each / np.abs(each).max() for each in (one, other))  # or squares could overflow
+    return float(np.mean((one - one.mean()) * (other - other.mean())) / (one.std() * other.std()))
 
 
 def _series(labels: Floats) -> Points:
@@ -149,7 +169,3 @@ def _series(labels: Floats) -> Points:
         }
     )
     return Points(x=list(map(float, steps)), y=labels[steps].tolist())
-
-
-def _finite(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None

@@ -15,7 +15,10 @@ export async function signedIn(name, action) {
   } catch (error) {
     if (error.status !== 401) throw error;
   }
-  sessionStorage.setItem(INTENT, JSON.stringify(user ? { name, userId: user.id } : { name, code: editor.code }));
+  sessionStorage.setItem(
+    INTENT,
+    JSON.stringify(user ? { name, userId: user.id } : { name, code: editor.code }),
+  );
   dialog.showModal();
   if (user) $("[type=password]", dialog).focus();
 }

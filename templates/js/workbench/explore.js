@@ -27,7 +27,10 @@ async function scatterChart(overview, position) {
     missing > 0 && `${count(missing)} empty cells are left out.`,
   ];
   const data = { points, column: distinct ? `${name} (${count(distinct)} values)` : name, label };
-  return chart("scatter", data, { title: `${label} against ${name}`, note: notes.filter(Boolean).join(" ") });
+  return chart("scatter", data, {
+    title: `${label} against ${name}`,
+    note: notes.filter(Boolean).join(" "),
+  });
 }
 
 const show = (box, content) => content.catch(failure).then((shown) => fill(box, shown));
@@ -49,24 +52,49 @@ function scatterOfAnyColumn(overview) {
   }
   choice.selectedIndex = mostTelling(overview);
   draw();
-  const picker = h("div", { class: "row" }, h("label", { for: "column" }, "Plot the label against"), choice);
+  const picker = h(
+    "div",
+    { class: "row" },
+    h("label", { for: "column" }, "Plot the label against"),
+    choice,
+  );
   return h("div", { class: "stack tight" }, options.length > 1 && picker, box);
 }
 
 function summary({ columns, rows, sampled_rows }) {
   const anyMissing = columns.some((column) => column.missing);
-  const heads = ["Column", "Min", "Median", "Max", "Mean", "SD", "r", ...(anyMissing ? ["Empty"] : [])];
+  const heads = [
+    "Column",
+    "Min",
+    "Median",
+    "Max",
+    "Mean",
+    "SD",
+    "r",
+    ...(anyMissing ? ["Empty"] : []),
+  ];
   const lines = columns.map((each) => [
-    [each.name, each.distinct != null && h("small", { class: "muted" }, ` text, ${count(each.distinct)} values`)],
+    [
+      each.name,
+      each.distinct != null &&
+        h("small", { class: "muted" }, ` text, ${count(each.distinct)} values`),
+    ],
     ...[each.least, each.median, each.most, each.mean, each.deviation].map(figure),
     correlation(each.correlation),
     ...(anyMissing ? [count(each.missing)] : []),
   ]);
-  const sampled = sampled_rows < rows && ` Median, mean, SD and r are from a sample of ${count(sampled_rows)} rows.`;
+  const sampled =
+    sampled_rows < rows &&
+    ` Median, mean, SD and r are from a sample of ${count(sampled_rows)} rows.`;
   return section(
     "Summary",
     table("Summary of the columns", heads, lines),
-    h("p", { class: "muted small" }, `r is the correlation with ${label}. It sees straight lines only.`, sampled),
+    h(
+      "p",
+      { class: "muted small" },
+      `r is the correlation with ${label}. It sees straight lines only.`,
+      sampled,
+    ),
   );
 }
 
@@ -74,11 +102,16 @@ function heatMap({ columns, heat_map }) {
   const names = heat_map.columns.map((position) => columns[position].name);
   if (names.length < 2) return null;
   const numeric = columns.filter((column) => column.distinct == null).length;
-  return chart("heatMap", { ...heat_map, names }, {
-    title: "Correlations",
-    keys: { positive: "Positive", negative: "Negative" },
-    note: names.length < numeric && `The ${names.length - 1} columns most correlated with ${label}.`,
-  });
+  return chart(
+    "heatMap",
+    { ...heat_map, names },
+    {
+      title: "Correlations",
+      keys: { positive: "Positive", negative: "Negative" },
+      note:
+        names.length < numeric && `The ${names.length - 1} columns most correlated with ${label}.`,
+    },
+  );
 }
 
 export function showExploration(box) {

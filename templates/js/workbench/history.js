@@ -5,13 +5,15 @@ import { get, getOnce } from "./api.js";
 import { chart } from "./chart.js";
 import { score } from "./format.js";
 import { challenge } from "./page.js";
-import { badge, button, failure, inWords, listing, toneOf } from "./parts.js";
+import { badge, button, failure, inWords, listing, toneOf, withCode } from "./parts.js";
 import { replaceCode } from "./solution.js";
 
 const PAGE = 100;
 
 export const loadHistory = (before) =>
-  get(`/submissions?${new URLSearchParams({ challenge: challenge.slug, ...(before && { before }) })}`);
+  get(
+    `/submissions?${new URLSearchParams({ challenge: challenge.slug, ...(before && { before }) })}`,
+  );
 
 function entry(submission) {
   const { id, verdict, status, points, counts, message, line } = submission;
@@ -20,7 +22,12 @@ function entry(submission) {
     try {
       const { code } = await getOnce(`/submissions/${id}/code`);
       const restore = button("Restore into the editor", () => replaceCode(code));
-      fill(body, h("p", { class: "message muted" }, message), listing(code, line), restore);
+      fill(
+        body,
+        h("p", { class: "message muted" }, withCode(message)),
+        listing(code, line),
+        restore,
+      );
     } catch (error) {
       fill(body, failure(error));
     }
@@ -30,7 +37,12 @@ function entry(submission) {
     {},
     badge(inWords(verdict ?? status), toneOf(verdict)),
     submission.score !== null && h("b", { class: "num" }, score(submission.score)),
-    h("span", { class: "muted small" }, points > 0 && `+${points} points`, !counts && "cost no attempt"),
+    h(
+      "span",
+      { class: "muted small" },
+      points > 0 && `+${points} points`,
+      !counts && "cost no attempt",
+    ),
     time(submission.received_at, "full"),
   );
   return h("details", { ontoggle: ({ target }) => target.open && showCode() }, summary, body);
@@ -51,7 +63,8 @@ export async function showHistory(known = []) {
   $("#no-history").hidden = all.length > 0;
   fill(
     box,
-    attempts.length > 0 && chart("scores", { attempts, challenge }, { title: "Score over time", keys }),
+    attempts.length > 0 &&
+      chart("scores", { attempts, challenge }, { title: "Score over time", keys }),
     all.length > 0 && h("div", { class: "submissions" }, all.map(entry)),
     page.length === PAGE && button("Show older", () => showHistory(all)),
   );

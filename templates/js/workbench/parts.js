@@ -10,6 +10,10 @@ export const badge = (text, tone) => h("span", { class: `badge ${tone}` }, text)
 export const failure = (error) => h("div", { class: "notice bad", role: "alert" }, error.message);
 export const button = (label, onclick) => h("button", { class: "button small", onclick }, label);
 
+/** The grader's messages put code between backticks. */
+export const withCode = (text) =>
+  text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+
 export const stat = (label, value, note) =>
   h("div", {}, h("dt", {}, label), h("dd", {}, value, note && h("small", {}, note)));
 
@@ -19,7 +23,12 @@ export const section = (title, ...children) =>
 /** The first cell of each row names it; the others are numbers. */
 export function table(label, heads, rows) {
   const line = (tag, [first, ...rest]) =>
-    h("tr", {}, h("th", {}, first), rest.map((cell) => h(tag, { class: "num" }, cell)));
+    h(
+      "tr",
+      {},
+      h("th", {}, first),
+      rest.map((cell) => h(tag, { class: "num" }, cell)),
+    );
   const body = rows.map((row) => line("td", row));
   return h(
     "div",

@@ -2,7 +2,9 @@
 import * as Plot from "@observablehq/plot";
 import { correlation, figure } from "./format.js";
 
-const [DATA, MODEL, GOOD, MUTED] = ["accent", "model", "good", "muted"].map((name) => `var(--${name})`);
+const [DATA, MODEL, GOOD, MUTED] = ["accent", "model", "good", "muted"].map(
+  (name) => `var(--${name})`,
+);
 const DASHED = { strokeDasharray: "5 4", strokeWidth: 1.5 };
 const MAX_CATEGORIES = 12;
 const MAX_LABEL = 16;
@@ -29,7 +31,15 @@ function plot(width, { x, y, ...options }) {
     marginTop: 22,
     marginBottom: 36,
     x: { tickSize: 0, tickPadding: 8, tickFormat: tick, labelArrow: false, inset: 6, ...x },
-    y: { tickSize: 0, tickPadding: 8, tickFormat: tick, labelArrow: false, inset: 6, grid: true, ...y },
+    y: {
+      tickSize: 0,
+      tickPadding: 8,
+      tickFormat: tick,
+      labelArrow: false,
+      inset: 6,
+      grid: true,
+      ...y,
+    },
     ...options,
   });
   svg.querySelector("style").remove(); // the content security policy would refuse it
@@ -39,7 +49,12 @@ function plot(width, { x, y, ...options }) {
 
 function dots(points, options) {
   const many = points.length > 150;
-  return Plot.dot(points, { fill: DATA, r: many ? 2 : 3.2, fillOpacity: many ? 0.45 : 0.8, ...options });
+  return Plot.dot(points, {
+    fill: DATA,
+    r: many ? 2 : 3.2,
+    fillOpacity: many ? 0.45 : 0.8,
+    ...options,
+  });
 }
 
 export function scatter({ points, column, label }, width) {
@@ -48,11 +63,17 @@ export function scatter({ points, column, label }, width) {
   if (typeof points.x[0] !== "string") return plot(width, { ...axes, marks: [dots(shown)] });
   if (points.x.every((word) => ISO_DATE.test(word))) {
     shown = shown.map(([day, value]) => [new Date(day), value]);
-    return plot(width, { ...axes, x: { label: column, tickFormat: undefined }, marks: [dots(shown)] });
+    return plot(width, {
+      ...axes,
+      x: { label: column, tickFormat: undefined },
+      marks: [dots(shown)],
+    });
   }
   const counts = new Map();
   for (const word of points.x) counts.set(word, (counts.get(word) ?? 0) + 1);
-  const common = [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, MAX_CATEGORIES);
+  const common = [...counts.keys()]
+    .sort((a, b) => counts.get(b) - counts.get(a))
+    .slice(0, MAX_CATEGORIES);
   shown = shown.filter(([word]) => common.includes(word));
   return plot(width, {
     marginLeft: roomFor(common),
@@ -75,7 +96,15 @@ export function heatMap({ names, correlations }, width) {
   const side = Math.min(56, (width - margin) / names.length);
   const hasFigures = side >= 34;
   const cells = correlations.flatMap((row, y) => row.map((r, x) => ({ x, y, r })));
-  const axis = { tickFormat: (index) => short(names[index]), label: null, grid: false, inset: 0, padding: 0.06 };
+  const axis = {
+    tickFormat: (index) => short(names[index]),
+    label: null,
+    grid: false,
+    inset: 0,
+    padding: 0.06,
+    round: false,
+    fontSize: Math.min(11, side - 2),
+  };
   const place = { x: "x", y: "y" };
   return plot(margin + side * names.length, {
     height: margin + side * names.length,
@@ -94,7 +123,12 @@ export function heatMap({ names, correlations }, width) {
         title: ({ x, y, r }) => `${names[y]} and ${names[x]}: ${correlation(r)}`,
       }),
       hasFigures &&
-        Plot.text(cells, { ...place, text: ({ r }) => correlation(r), fill: "var(--ink)", pointerEvents: "none" }),
+        Plot.text(cells, {
+          ...place,
+          text: ({ r }) => correlation(r),
+          fill: "var(--ink)",
+          pointerEvents: "none",
+        }),
     ].filter(Boolean),
   });
 }
@@ -107,7 +141,8 @@ export function curve({ model, truth, points, range, column, label }, width) {
   const domain = [Math.max(least, low - reach), Math.min(most, high + reach)];
   // Far outside the frame, browsers draw nothing at all.
   const bounded = (y) => Math.min(high + 100 * reach, Math.max(low - 100 * reach, y));
-  const line = ({ x, y }, options) => Plot.line(pairs(x, y.map(bounded)), { clip: true, ...options });
+  const line = ({ x, y }, options) =>
+    Plot.line(pairs(x, y.map(bounded)), { clip: true, ...options });
   const ends = [model.x[0], model.x.at(-1)];
   return plot(width, {
     x: { label: column, domain: ends, inset: 0 },
@@ -138,9 +173,23 @@ export function reliance({ effects, label }, width) {
     height: 44 + 22 * effects.length,
     marginTop: 4,
     marginLeft: roomFor(names),
-    x: { label: `typical change in predicted ${label}`, grid: true, inset: 0, domain: [0, effects[0].effect || 1] },
+    x: {
+      label: `typical change in predicted ${label}`,
+      grid: true,
+      inset: 0,
+      domain: [0, effects[0].effect || 1],
+    },
     y: { label: null, domain: names, tickFormat: short, grid: false, inset: 0, padding: 0.3 },
-    marks: [Plot.barX(effects, { x: "effect", y: "column", fill: MODEL, fillOpacity: 0.8, rx: 2, title: ({ effect }) => figure(effect) })],
+    marks: [
+      Plot.barX(effects, {
+        x: "effect",
+        y: "column",
+        fill: MODEL,
+        fillOpacity: 0.8,
+        rx: 2,
+        title: ({ effect }) => figure(effect),
+      }),
+    ],
   });
 }
 
@@ -149,7 +198,10 @@ export function predictedAgainstActual({ actual, predicted }, width) {
   return plot(width, {
     x: { label: "actual" },
     y: { label: "predicted" },
-    marks: [Plot.line(pairs(ends, ends), { stroke: MUTED, ...DASHED }), dots(pairs(actual, predicted))],
+    marks: [
+      Plot.line(pairs(ends, ends), { stroke: MUTED, ...DASHED }),
+      dots(pairs(actual, predicted)),
+    ],
   });
 }
 
@@ -169,7 +221,8 @@ export function scores({ attempts, challenge: { baseline, target, metric_label }
   const worst = baseline - 1.5 * (target - baseline);
   const y = ({ score }) => (target > baseline ? Math.max : Math.min)(score, worst);
   const x = (_, index) => index + 1;
-  const title = ({ score, received_at }) => `${figure(score)}, ${new Date(received_at).toLocaleString()}`;
+  const title = ({ score, received_at }) =>
+    `${figure(score)}, ${new Date(received_at).toLocaleString()}`;
   return plot(width, {
     x: { label: "scored submission", ticks: Math.min(8, attempts.length - 1) || 1, inset: 12 },
     y: { label: metric_label },

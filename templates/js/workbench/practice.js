@@ -5,7 +5,7 @@ import { chart } from "./chart.js";
 import { loadOverview, loadPoints } from "./explore.js";
 import { count, figure, score } from "./format.js";
 import { challenge, challengePath } from "./page.js";
-import { button, failure, section, table } from "./parts.js";
+import { button, failure, section, table, withCode } from "./parts.js";
 import { headline } from "./verdict.js";
 
 const TITLES = { passed: "On target", below_target: "Below target" };
@@ -20,31 +20,52 @@ async function curveChart(model, solved) {
   const known = solved ? getOnce(`${challengePath}/truth`).catch(() => null) : null;
   const [{ columns }, points, truth] = await Promise.all([loadOverview(), loadPoints(0), known]);
   const [{ name, least, most }] = columns;
-  return chart("curve", { model, truth, points, range: [least, most], column: name, label }, {
-    title: "Your fit",
-    keys: { data: "Training rows", model: "Your model", truth: truth && "True curve", beyond: "No data" },
-  });
+  return chart(
+    "curve",
+    { model, truth, points, range: [least, most], column: name, label },
+    {
+      title: "Your fit",
+      keys: {
+        data: "Training rows",
+        model: "Your model",
+        truth: truth && "True curve",
+        beyond: "No data",
+      },
+    },
+  );
 }
 
 function relianceChart(all) {
   const effects = all.toSorted((a, b) => b.effect - a.effect).slice(0, MAX_BARS);
-  const cut = all.length > MAX_BARS ? ` The top ${MAX_BARS} of ${count(all.length)} are shown.` : "";
-  return chart("reliance", { effects, label }, {
-    title: "What the predictions lean on",
-    note: `How far they move when only that column changes.${cut}`,
-  });
+  const cut =
+    all.length > MAX_BARS ? ` The top ${MAX_BARS} of ${count(all.length)} are shown.` : "";
+  return chart(
+    "reliance",
+    { effects, label },
+    {
+      title: "What the predictions lean on",
+      note: `How far they move when only that column changes.${cut}`,
+    },
+  );
 }
 
 function modelCharts({ curve, forecast, reliance }, solved) {
   const box = curve && h("div", { class: "chart-box" });
-  if (curve) curveChart(curve, solved).catch(failure).then((drawn) => fill(box, drawn));
+  if (curve)
+    curveChart(curve, solved)
+      .catch(failure)
+      .then((drawn) => fill(box, drawn));
   return [
     box,
     forecast &&
-      chart("forecast", { ...forecast, label }, {
-        title: "Forecast against truth",
-        keys: { line: "Actual", model: "Your forecast" },
-      }),
+      chart(
+        "forecast",
+        { ...forecast, label },
+        {
+          title: "Forecast against truth",
+          keys: { line: "Actual", model: "Your forecast" },
+        },
+      ),
     reliance.length > 0 && relianceChart(reliance),
   ];
 }
@@ -53,8 +74,14 @@ const errorCharts = (fit) =>
   h(
     "div",
     { class: "columns" },
-    chart("predictedAgainstActual", fit, { title: "Predicted against actual", note: "A perfect model lies on the line." }),
-    chart("residuals", fit, { title: "Residuals", note: "A pattern here is signal that the model missed." }),
+    chart("predictedAgainstActual", fit, {
+      title: "Predicted against actual",
+      note: "A perfect model lies on the line.",
+    }),
+    chart("residuals", fit, {
+      title: "Residuals",
+      note: "A pattern here is signal that the model missed.",
+    }),
   );
 
 function scores({ training, validation, method }) {
@@ -63,7 +90,11 @@ function scores({ training, validation, method }) {
   const row = (title, values) => [title, ...names.map((name) => written(name, values[name]))];
   return section(
     "Scores",
-    table("Scores", ["Rows", ...names.map(metricName)], [row("Training", training), row("Validation", validation)]),
+    table(
+      "Scores",
+      ["Rows", ...names.map(metricName)],
+      [row("Training", training), row("Validation", validation)],
+    ),
     h("p", { class: "muted small" }, method),
   );
 }
@@ -85,17 +116,30 @@ function folds(values, runFolds) {
 }
 
 export function practiceResult(run, { solved }, runFolds) {
-  const cut = run.stdout_cut && h("p", { class: "muted small" }, "The output was too long, and is cut.");
+  const cut =
+    run.stdout_cut && h("p", { class: "muted small" }, "The output was too long, and is cut.");
   const image = (png, index) =>
-    h("img", { class: "figure", src: `data:image/png;base64,${png}`, alt: `Your figure ${index + 1}` });
+    h("img", {
+      class: "figure",
+      src: `data:image/png;base64,${png}`,
+      alt: `Your figure ${index + 1}`,
+    });
   return [
     headline(run, TITLES[run.verdict]),
     run.diagnosis.length > 0 &&
-      h("ul", { class: "diagnosis", "aria-label": "Diagnosis" }, run.diagnosis.map(({ text }) => h("li", {}, text))),
+      h(
+        "ul",
+        { class: "diagnosis", "aria-label": "Diagnosis" },
+        run.diagnosis.map(({ text }) => h("li", {}, withCode(text))),
+      ),
     run.traceback && section("Traceback", output(run.traceback, "traceback")),
     run.stdout && section("Printed", output(run.stdout, "printed"), cut),
     run.figures.length > 0 && section("Your figures", run.figures.map(image)),
     modelCharts(run, solved),
-    run.score !== null && [scores(run), run.fit && errorCharts(run.fit), folds(run.folds, runFolds)],
+    run.score !== null && [
+      scores(run),
+      run.fit && errorCharts(run.fit),
+      folds(run.folds, runFolds),
+    ],
   ];
 }

@@ -11,7 +11,8 @@ const HURRY_SECONDS = 60;
 export let progress;
 let ticking;
 
-export const resetNote = ({ attempts_reset_at: when }) => when && ["resets ", time(when, "relative")];
+export const resetNote = ({ attempts_reset_at: when }) =>
+  when && ["resets ", time(when, "relative")];
 
 function show(latest) {
   progress = latest;
@@ -40,7 +41,8 @@ function showClock({ timed_run: run, best_solve_seconds: best }) {
 
 function outcome(run, best) {
   if (!run) return "";
-  const latest = run.solve_seconds === null ? "Time is up" : `Solved in ${duration(run.solve_seconds)}`;
+  const latest =
+    run.solve_seconds === null ? "Time is up" : `Solved in ${duration(run.solve_seconds)}`;
   return best === run.solve_seconds ? latest : `${latest}, best ${duration(best)}`;
 }
 

@@ -10,7 +10,11 @@ export async function revealReference() {
   showPanel("hints");
   try {
     const { code } = await get(`${challengePath}/reference`);
-    fill(box, listing(code), button("Put it in the editor", () => replaceCode(code))).focus();
+    fill(
+      box,
+      listing(code),
+      button("Put it in the editor", () => replaceCode(code)),
+    ).focus();
   } catch (error) {
     if (error.status === 401) throw error;
     fill(box, failure(error), $("#reveal"));

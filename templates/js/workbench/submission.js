@@ -16,7 +16,11 @@ function scale({ score: value, verdict }) {
   function mark(kind, at, ...label) {
     const share = Math.min(1, Math.max(0, (along(at) - WORST) / (best - WORST)));
     const edge = share < 0.1 ? "start" : share > 0.9 ? "end" : "";
-    const element = h("span", { class: `${kind} ${edge}` }, label.length > 0 && h("span", {}, label));
+    const element = h(
+      "span",
+      { class: `${kind} ${edge}` },
+      label.length > 0 && h("span", {}, label),
+    );
     element.style.setProperty("--at", `${100 * share}%`);
     return element;
   }
@@ -34,7 +38,12 @@ function scale({ score: value, verdict }) {
 export function submissionResult(submission, progress) {
   const { verdict, points, counts } = submission;
   const { rank, ranked_users, best, attempts_left } = progress;
-  const earned = points > 0 ? "earned now" : progress.solved ? "earned earlier" : `of ${count(challenge.points)}`;
+  const earned =
+    points > 0
+      ? "earned now"
+      : progress.solved
+        ? "earned earlier"
+        : `of ${count(challenge.points)}`;
   return [
     headline(submission),
     submission.score !== null && scale(submission),
@@ -44,14 +53,25 @@ export function submissionResult(submission, progress) {
       stat("Points", points > 0 ? `+${count(points)}` : count(progress.points), earned),
       stat("Rank", rank ? count(rank) : "–", rank && `of ${count(ranked_users)}`),
       stat("Your best", best === null ? "–" : score(best), best !== null && challenge.metric_label),
-      stat("Attempts left", count(attempts_left), counts ? resetNote(progress) : "this one was free"),
+      stat(
+        "Attempts left",
+        count(attempts_left),
+        counts ? resetNote(progress) : "this one was free",
+      ),
     ),
+    progress.deadline_notice && h("p", { class: "muted small" }, progress.deadline_notice),
     h(
       "div",
       { class: "row" },
-      verdict === "passed" && next &&
-        h("a", { class: "button primary", href: `/challenges/${next.slug}` }, `Next: ${next.title}`),
-      rank && h("a", { class: "button", href: `${challengePath}/leaderboard` }, "See the leaderboard"),
+      verdict === "passed" &&
+        next &&
+        h(
+          "a",
+          { class: "button primary", href: `/challenges/${next.slug}` },
+          `Next: ${next.title}`,
+        ),
+      rank &&
+        h("a", { class: "button", href: `${challengePath}/leaderboard` }, "See the leaderboard"),
     ),
   ];
 }
