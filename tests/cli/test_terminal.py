@@ -17,7 +17,7 @@ from support.solutions import PASSING, sleeping
 SLUG = "noisy-quadratic"
 HOSTILE = "\x1b]0;title\x07\x9b2J\u202e[/bold][link=x]:smile:"
 HEAVY = {"numpy", "pandas", "sklearn", "pydantic", "fastapi", "sqlalchemy", "matplotlib"}
-LINUX_ONLY = r"pyseccomp|uvloop|heldout_sandbox\.(?!job$).*"
+LINUX_ONLY = r"pyseccomp|uvloop|heldout_sandbox\.(?!job$|inputs$).*"
 CLIENT_COMMANDS = (
     *("login", "logout", "list", "show", "pull", "run", "submit", "history", "leaderboard"),
     *("completion", "challenge push", "challenge rejudge"),
