@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from support.courses import Class, taken, write_exam
+from support.courses import TUNED, Class, taken, write_exam
 from support.folders import offset_by, scoring
 from support.solutions import RAISING
 
@@ -11,8 +11,6 @@ pytestmark = pytest.mark.both_databases
 
 AFTERWARDS = "2027-03-15T12:00:00"
 HONEST = offset_by(0.3)  # 0.91 visible, 0.9775 final
-# Right on the visible rows, as probing would teach, and useless elsewhere.
-TUNED = "def predict(X, y, T):\n    return [0.99 * x if abs(x) == 1 else 0 for x, in T]\n"
 
 
 def final_ranks(person, course):

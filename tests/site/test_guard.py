@@ -84,3 +84,14 @@ def test_text_stays_text_in_a_header():
 
 def test_text_stays_text_in_a_terminal():
     assert printable("a\x1b[2J\rb\u202e\x9b\té\r\n") == "a\\x1b[2J\\rb\\u202e\\x9b\té\n"
+
+
+def test_a_fault_of_ours_is_a_plain_answer_that_gives_nothing_away(live, monkeypatch):
+    def broken(*_):
+        raise RuntimeError("internal detail")
+
+    monkeypatch.setattr(live.site.library, "listings", broken)
+    for path in ("/", "/api/v1/challenges"):
+        answer = live.client().get(path)
+        assert answer.status_code == 500 and "content-security-policy" in answer.headers
+        assert "Heldout failed" in answer.text and "internal detail" not in answer.text

@@ -13,6 +13,8 @@ from support.folders import write_line_challenge
 from support.sites import eventually
 
 MARCH = {"opens_at": "2027-03-01T09:00", "due_at": "2027-03-10T23:59"}
+# Right on the exam's visible rows, as probing would teach, and useless elsewhere.
+TUNED = "def predict(X, y, T):\n    return [0.99 * x if abs(x) == 1 else 0 for x, in T]\n"
 
 
 def write_exam(folder, **keys):

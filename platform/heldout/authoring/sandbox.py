@@ -4,6 +4,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from heldout.errors import UnavailableError
+from heldout.paths import BUNDLED_CHALLENGES
 from heldout_sandbox.job import SandboxError
 
 if TYPE_CHECKING:
@@ -27,8 +28,13 @@ def launch_sandbox(settings: "Settings | None" = None) -> "Sandbox":
     from heldout_sandbox.supervisor import Sandbox
 
     if settings is None:
-        return Sandbox(preload=PRELOAD)
-    hidden = [settings.data, *settings.challenges, *filter(None, [settings.sources])]
+        return Sandbox(preload=PRELOAD, hidden=[BUNDLED_CHALLENGES])
+    hidden = [
+        BUNDLED_CHALLENGES,
+        settings.data,
+        *settings.challenges,
+        *filter(None, [settings.sources]),
+    ]
     return Sandbox(preload=PRELOAD, cores=settings.cores, hidden=hidden)
 
 

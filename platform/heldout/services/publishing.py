@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from heldout.catalog.challenge import Challenge, Sheet
 from heldout.catalog.config import GRADING_KEYS
@@ -21,6 +21,7 @@ from heldout.records.tables import (
     State,
     Submission,
     User,
+    Version,
 )
 from heldout.services import access
 from heldout.services.site import Site
@@ -169,14 +170,24 @@ def set_state(site: Site, user: User, slug: str, state: State) -> None:
 
 def stage_package_upgrade(site: Site) -> None:
     """Other libraries can give other scores, so an upgrade makes pending versions too."""
-    with site.database.write() as session:
-        for found in site.library.listings(session):
-            listing = _locked(site, session, found)
-            pending = site.library.pending(session, listing.record)
-            newest = pending or listing.live
-            outdated = newest.version.packages != installed_packages()
-            if outdated and not _is_closed_assignment(session, listing):
-                if pending is not None:
-                    versions.retire(session, pending)
-                versions.repeat_version(session, newest)
-                _start_rejudge(site, session, listing)
+    outdated = select(Version.challenge_id).where(
+        Version.stage != Stage.RETIRED, Version.packages != installed_packages()
+    )
+    with site.database.read() as session:
+        listings = site.library.listings(
+            session, col(ChallengeRecord.id).in_(outdated.correlate(None))
+        )
+    for listing in listings:
+        with site.database.write() as session:
+            _stage_under_new_packages(site, session, _locked(site, session, listing))
+
+
+def _stage_under_new_packages(site: Site, session: Session, listing: Listing) -> None:
+    pending = site.library.pending(session, listing.record)
+    newest = pending or listing.live
+    if newest.version.packages == installed_packages() or _is_closed_assignment(session, listing):
+        return
+    if pending is not None:
+        versions.retire(session, pending)
+    versions.repeat_version(session, newest)
+    _start_rejudge(site, session, listing)

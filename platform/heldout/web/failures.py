@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from heldout import errors
+from heldout.web.guard import protect
 from heldout.web.pages.failure import failure_page
 from heldout.web.statuses import status_of
 
@@ -40,6 +41,14 @@ def handle_failures(app: FastAPI) -> None:
     def unrouted(request: Request, error: HTTPException) -> Response:
         response = _answer(request, error.status_code, f"{error.detail}.")
         response.headers.update(error.headers or {})
+        return response
+
+    @app.exception_handler(Exception)
+    def unexpected(request: Request, error: Exception) -> Response:
+        """The server logs it. This runs outside the guard, and may have no database to ask."""
+        request.state.viewer = None
+        response = _answer(request, 500, "Heldout failed, not you. The cause is in its log.")
+        protect(request.scope, response.headers)
         return response
 
 

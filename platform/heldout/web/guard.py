@@ -20,6 +20,14 @@ FIXED_HEADERS = {
 }
 
 
+def protect(scope: Scope, headers: MutableHeaders) -> None:
+    headers.update(FIXED_HEADERS)
+    headers["content-security-policy"] = CONTENT_POLICY.format(nonce=scope["state"]["style_nonce"])
+    headers.setdefault("cache-control", "no-store")  # computers in a lab are shared
+    if scope["scheme"] == "https" or scope["app"].state.site.settings.url.startswith("https:"):
+        headers["strict-transport-security"] = "max-age=15552000"
+
+
 class Guard:
     def __init__(self, app: ASGIApp, public_url: str | None) -> None:
         self._app = app
@@ -29,16 +37,11 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         # The editor adds its own style sheet, which this lets through.
-        nonce = scope.setdefault("state", {})["style_nonce"] = secrets.token_urlsafe(16)
+        scope.setdefault("state", {})["style_nonce"] = secrets.token_urlsafe(16)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.update(FIXED_HEADERS)
-                headers["content-security-policy"] = CONTENT_POLICY.format(nonce=nonce)
-                headers.setdefault("cache-control", "no-store")  # computers in a lab are shared
-                if scope["scheme"] == "https" or self._public_url.startswith("https:"):
-                    headers["strict-transport-security"] = "max-age=15552000"
+                protect(scope, MutableHeaders(scope=message))
             await send(message)
 
         return await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
