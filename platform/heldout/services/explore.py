@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from typing import Annotated
@@ -45,7 +46,7 @@ class Column(BaseModel):
 
 class HeatMap(BaseModel):
     columns: list[int]  # positions in `Overview.columns`: those most correlated with the label
-    correlations: list[list[Figure]]
+    correlations: Sequence[Sequence[Figure]]
 
 
 class Points(BaseModel):

@@ -103,10 +103,10 @@ export function heatMap({ names, correlations }, width) {
     inset: 0,
     padding: 0.06,
     round: false,
-    fontSize: Math.min(11, side - 2),
   };
   const place = { x: "x", y: "y" };
   return plot(margin + side * names.length, {
+    style: { fontSize: `${Math.min(11, side - 1.5)}px` },
     height: margin + side * names.length,
     marginLeft: margin,
     marginBottom: margin,
