@@ -11,7 +11,15 @@ from heldout.catalog.problems import Problem
 from heldout.records.course_tables import Assignment, Member
 from heldout.records.library import Listing
 from heldout.records.members import IS_LEARNER
-from heldout.records.tables import ChallengeRecord, Stage, Standing, Submission, User, Version
+from heldout.records.tables import (
+    ChallengeRecord,
+    Origin,
+    Stage,
+    Standing,
+    Submission,
+    User,
+    Version,
+)
 from heldout.services import access
 from heldout.services.site import Site
 from heldout.services.teach.work import AWAITS_REVIEW
@@ -32,8 +40,12 @@ def find_listing(site: Site, user: User, slug: str) -> Listing:
 
 
 def list_managed(site: Site, user: User) -> list[Managed]:
+    """Pending versions first, and the site's own challenges before the bundled ones."""
     with site.database.read() as session:
-        return _counted(session, site.library.listings(session, access.managed_challenges(user)))
+        found = _counted(session, site.library.listings(session, access.managed_challenges(user)))
+    return sorted(
+        found, key=lambda each: (not each.has_pending, each.listing.record.origin == Origin.BUNDLED)
+    )
 
 
 def view_managed(site: Site, user: User, slug: str) -> Managed:

@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 from sqlmodel import Session, col, func
@@ -47,48 +47,49 @@ def impact(session: Session, live: Edition, pending: Edition, rejudged: int) -> 
         return _kept[key]
 
 
-@dataclass(slots=True)
-class _Outcome:
-    """What one version makes of all a user's submissions."""
+class _Outcome(NamedTuple):
+    """What one version makes of a user's submissions. Of two, the greater is the better."""
 
-    edition: Edition
-    passed: bool = False
-    score: float | None = None
+    points: int
+    passed: bool
+    ranked: bool
+    merit: float  # the best score as shown, negated where lower is better
 
-    def add(self, verdict: str | None, score: float | None) -> None:
-        self.passed |= verdict == Verdict.PASSED
+
+_NOTHING = _Outcome(0, False, False, 0.0)
+
+
+class _Outcomes:
+    """By user's name, under one version."""
+
+    def __init__(self, edition: Edition) -> None:
+        self._metric, self._points = edition.metric, edition.config.points
+        self._sign = 1 if self._metric.higher_is_better else -1
+        self.best: dict[str, _Outcome] = {}
+
+    def add(self, name: str, verdict: str | None, score: float | None) -> None:
         if verdict in RANKED_VERDICTS and score is not None:
-            metric = self.edition.metric
-            if self.score is None or metric.beats(score, self.score):
-                self.score = metric.shown(score)
+            passed, merit = verdict == Verdict.PASSED, self._sign * self._metric.shown(score)
+            outcome = _Outcome(self._points * passed, passed, True, merit)
+            self.best[name] = max(self.best.get(name, _NOTHING), outcome)
 
-    @property
-    def points(self) -> int:
-        return self.edition.config.points if self.passed else 0
-
-    def worth(self, *, by_score: bool) -> tuple[int, bool, bool, float]:
-        """Points decide. A score decides only among equal points."""
-        merit = 0.0
-        if by_score and self.score is not None:
-            merit = self.edition.metric.merit(self.score)
-        return self.points, self.passed, self.score is not None, merit
+    def score(self, outcome: _Outcome) -> float | None:
+        return self._sign * outcome.merit if outcome.ranked else None
 
 
 def _compare(session: Session, live: Edition, pending: Edition) -> Impact:
-    outcomes: dict[str, tuple[_Outcome, _Outcome]] = {}
+    before, after = _Outcomes(live), _Outcomes(pending)
     for name, review, old, new, old_best, new_best in _best_results(session, live, pending):
-        if name not in outcomes:
-            outcomes[name] = _Outcome(live), _Outcome(pending)
-        outcomes[name][0].add(reviewed(old, review), old_best)
-        outcomes[name][1].add(reviewed(new, review), new_best)
+        before.add(name, reviewed(old, review), old_best)
+        after.add(name, reviewed(new, review), new_best)
 
-    comparable = live.metric is pending.metric
+    compared = slice(None if live.metric is pending.metric else -1)  # scores, only of one metric
     gains: list[Move] = []
     losses: list[Move] = []
-    for name, (before, after) in outcomes.items():
-        had, has = before.worth(by_score=comparable), after.worth(by_score=comparable)
-        if had != has:
-            move = Move(name, before.score, after.score, before.points, after.points)
+    for name in before.best | after.best:
+        had, has = before.best.get(name, _NOTHING), after.best.get(name, _NOTHING)
+        if had[compared] != has[compared]:
+            move = Move(name, before.score(had), after.score(has), had.points, has.points)
             (gains if has > had else losses).append(move)
     return sorted(gains, key=_largest_first), sorted(losses, key=_largest_first)
 

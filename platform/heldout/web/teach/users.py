@@ -85,6 +85,6 @@ def _link_page(request: Request, site: Site, user: User, number: int, secret: st
         request,
         "teach/password_link.html",
         account=users.view_account(site, user, number),
-        link=f"{site_url(request)}/password/{secret}",
+        address=f"{site_url(request)}/password/{secret}",
         days=LIFETIMES[CredentialKind.PASSWORD_LINK].days,
     )
