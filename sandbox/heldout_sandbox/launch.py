@@ -41,8 +41,13 @@ class TemplateGoneError(SandboxError):
 
 class Template:
     def __init__(
-        self, preload: Sequence[str], hidden: Sequence[str], abi: int | None, children: int
+        self,
+        preload: Sequence[str],
+        hidden: Sequence[str],
+        abi: int | None,
+        children: tuple[int, int],
     ) -> None:
+        """`children` is the fewest and the most that it keeps, running or spare."""
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         weakref.finalize(self, self._control.close)  # not sooner: a thread may be reading it
         self._control.settimeout(_PATIENCE_SECONDS)

@@ -38,7 +38,8 @@ from heldout_sandbox.job import ConfinementMissingError, Job, Outcome, SandboxEr
 from heldout_sandbox.launch import Template, TemplateGoneError
 from heldout_sandbox.watch import NotStartedError, Watch
 
-_SPARES = 8  # beyond one a core, so that a short burst of jobs waits for no fork
+# Beyond one child a core. With the most, a short burst of jobs waits for no fork.
+_FEWEST_SPARES, _MOST_SPARES = 1, 8
 _RESTART_SECONDS = 1.0
 
 
@@ -72,15 +73,17 @@ class Sandbox:
         """Start the template and return at once.
 
         `preload` names the caller's own modules, which hold the entries and import the libraries.
+        One may define `rehearse()`, a typical job: spares then copy its pages in advance.
         Their packages, the home folder and `hidden` cannot be read, wherever they lie.
         `landlock_abi` uses no more of Landlock than an older kernel would offer.
         """
         available = usable_cores()
         self.cores = min(cores or available, available)
         self._pool = CorePool(self.cores)
-        self._children = self.cores + _SPARES
+        self._children = self.cores + _MOST_SPARES
+        children = self.cores + _FEWEST_SPARES, self._children
         secret = [*map(os.path.abspath, hidden), os.path.expanduser("~")]
-        self._launch = partial(Template, list(preload), secret, landlock_abi, self._children)
+        self._launch = partial(Template, list(preload), secret, landlock_abi, children)
         self._changed = threading.Condition()
         self._ready = False
         self._closed = False
@@ -105,7 +108,12 @@ class Sandbox:
 
     def run_each(self, jobs: Iterable[Job]) -> Generator[Outcome, None, None]:
         """Yield outcomes in order, using idle cores. Closing the iterator abandons the rest."""
-        batch = _Batch()
+        jobs = iter(jobs)
+        first_two = list(itertools.islice(jobs, 2))
+        if len(first_two) == 1:  # needs no thread
+            yield self.run(first_two[0])
+            return
+        jobs, batch = itertools.chain(first_two, jobs), _Batch()
         threads = ThreadPoolExecutor(self.cores, "sandbox-batch")
         started = (threads.submit(self._run, job, batch, at) for at, job in enumerate(jobs))
         try:

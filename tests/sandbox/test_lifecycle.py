@@ -9,9 +9,19 @@ import psutil
 import pytest
 
 from heldout_sandbox import selftest
-from heldout_sandbox.job import ConfinementMissingError, Ending, Outcome, SandboxError
+from heldout_sandbox.job import ConfinementMissingError, Ending, Job, Outcome, SandboxError
 from heldout_sandbox.supervisor import Sandbox
-from sandbox.snippets import ENTRIES, evaluate, eventually, is_gone, job, start_python, template_of
+from sandbox.rehearsing import PAGES
+from sandbox.snippets import (
+    ENTRIES,
+    evaluate,
+    eventually,
+    is_gone,
+    job,
+    result_of,
+    start_python,
+    template_of,
+)
 
 # Two threads, so that a test can tell this child from the spares.
 BUSY = "threading.Thread(target=time.sleep, args=[600]).start(); time.sleep(600)"
@@ -47,6 +57,17 @@ def settled_children(sandbox):
         return full and all(child.status() == "sleeping" for child in children) and children
 
     return eventually(all_waiting)
+
+
+def test_spares_made_in_a_lull_have_the_rehearsed_pages_but_none_of_its_changes():
+    with Sandbox(["sandbox.rehearsing"]) as sandbox:
+        sandbox.wait_until_ready()
+        spares = settled_children(sandbox)
+        runs = [result_of(sandbox.run(Job("sandbox.rehearsing:run", ()))) for _ in spares]
+    untouched, rehearsed, others = zip(*runs, strict=True)
+    assert all(untouched)
+    assert min(rehearsed) < PAGES // 20
+    assert min(others) >= PAGES // 2
 
 
 def test_dead_spares_are_replaced_and_cost_no_job(own):

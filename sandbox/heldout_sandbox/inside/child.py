@@ -12,14 +12,14 @@ import signal
 import socket
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NoReturn
 
 from heldout_sandbox import wire
 from heldout_sandbox.confinement.kernel import Option, close_range, libc, pidfd_open, prctl
 from heldout_sandbox.confinement.policy import Policy
-from heldout_sandbox.inside import memory, streams
+from heldout_sandbox.inside import memory, streams, warmth
 
 CHANNEL = 3  # the control socket in the template, and the job's channel in a child
 _flush_c_streams = libc.fflush
@@ -43,21 +43,22 @@ class Nursery:
         # Unlike a Python handler, this one also works in the middle of a long call into C.
         faulthandler.register(wire.STACK_SIGNAL, CHANNEL, all_threads=False, chain=True)
 
-    def live(self, exit_status: int) -> NoReturn:
+    def live(self, exit_status: int, pages: Iterable[warmth.Stretch]) -> NoReturn:
         """Called in a new child. Whatever happens, it never returns into the template's loop."""
         status = 1
         try:
-            self._become_spare(exit_status)
+            self._become_spare(exit_status, pages)
             status = _serve(*self._await_job())
         except BaseException as error:
             os.write(2, f"{error}".encode())
         finally:
             os._exit(status)
 
-    def _become_spare(self, exit_status: int) -> None:
+    def _become_spare(self, exit_status: int, pages: Iterable[warmth.Stretch]) -> None:
         prctl(Option.PARENT_DEATH_SIGNAL, signal.SIGKILL)
         if os.getppid() != self._template:
             os._exit(1)
+        warmth.touch(pages)
         self._hand_over(exit_status)
         self._policy.confine_child_files()
         # Landlock does not cover what is already open, and an offset is shared with the template.

@@ -1,8 +1,11 @@
-"""Makes the template cheap to fork. Fork and exit pay for every mapping and every small page."""
+"""Makes the template cheap to fork. Fork and exit pay for every mapping and every small page,
+and a child pays for every page that it writes to."""
 
 import ctypes
 import itertools
 import mmap
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +13,10 @@ from heldout_sandbox.confinement.kernel import libc
 
 _HUGE_PAGE = 2 << 20
 _MADV_COLLAPSE = 25  # Linux 6.1; an older kernel refuses, and forks more slowly
+_ARENA, _POOL, _LARGEST_BLOCK = 1 << 20, 1 << 14, 512  # of Python's allocator
+_ARENAS = 72  # about what the scientific libraries fill
 _word = ctypes.c_size_t
+_anchors: list[bytes] = []
 
 
 class Mapping(NamedTuple):
@@ -27,6 +33,36 @@ def mappings() -> list[Mapping]:
         start, end = (int(address, 16) for address in span.split("-"))
         found.append(Mapping(start, end, rights, "".join(name)))
     return found
+
+
+def reserve_arenas() -> None:
+    """Before the imports, or Python's arenas would lie between the libraries, each too small for
+    a huge page. One block left in an arena keeps it mapped."""
+    blocks = [b""] * (_ARENAS * _ARENA // _LARGEST_BLOCK)
+    length = _LARGEST_BLOCK - sys.getsizeof(b"")
+    for number in range(len(blocks)):
+        blocks[number] = bytes(length)
+    _anchors.extend(blocks[:: (_ARENA - 4 * _POOL) // _LARGEST_BLOCK])
+
+
+def plug_holes() -> None:
+    """Use up the free blocks that are scattered among live objects, so that a child's new objects
+    lie together on a few pages."""
+    prototype = ctypes.PYFUNCTYPE(_word, _word)
+    for size in (4088, 1016, 504, 248, 120, 56, 24):  # malloc adds eight bytes
+        _allocate_until_in_order(prototype(("malloc", libc)), size)
+    for size in range(16, _LARGEST_BLOCK + 1, 16):
+        _allocate_until_in_order(prototype(("PyObject_Malloc", ctypes.pythonapi)), size)
+
+
+def _allocate_until_in_order(allocate: Callable[[int], int], size: int) -> None:
+    last = in_order = 0
+    for _ in range(8 * _ARENA // size):  # another allocator may never oblige
+        address = allocate(size)
+        in_order = in_order + size if 0 < address - last <= size + 8 else 0
+        if in_order > _POOL * 0.9:
+            return
+        last = address
 
 
 def merge_library_segments() -> None:

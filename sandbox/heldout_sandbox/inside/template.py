@@ -20,11 +20,12 @@ from typing import NoReturn
 from heldout_sandbox import selftest, wire
 from heldout_sandbox.confinement import kernel
 from heldout_sandbox.confinement.policy import Policy
-from heldout_sandbox.inside import layout, streams
+from heldout_sandbox.inside import layout, streams, warmth
 from heldout_sandbox.inside.child import CHANNEL, Nursery
 from heldout_sandbox.job import ConfinementMissingError, SandboxError
 
 _RETRY_MILLISECONDS = 50
+_LULL_MILLISECONDS = 20  # with no child ending
 
 
 def main() -> NoReturn:
@@ -37,7 +38,9 @@ def main() -> NoReturn:
     try:
         settings = json.loads(control.recv(1 << 20))
         nursery = _prepare(control, settings["preload"], settings["hidden"], settings["abi"])
-        _keep_children(nursery, settings["children"])
+        modules = [sys.modules[name] for name in settings["preload"]]
+        pages = warmth.rehearse(each.rehearse for each in modules if hasattr(each, "rehearse"))
+        _keep_children(nursery, pages, *settings["children"])
     except ConfinementMissingError as error:
         control.send(wire.CONFINEMENT_MISSING + str(error).encode())
     except Exception as error:
@@ -61,6 +64,7 @@ def _prepare(
         policy = Policy(abi)
         streams.install()
         gc.disable()  # nearly everything that an import makes is kept
+        layout.reserve_arenas()
         for module in preload:
             importlib.import_module(module)
     finally:
@@ -68,6 +72,7 @@ def _prepare(
     _require_nothing_shared()
     kept = _open_files()
     policy.confine_template([*map(Path, hidden), *_package_folders(preload)])
+    layout.plug_holes()
     nursery = Nursery(control, policy, kept)
     gc.freeze()  # a collection in a child would copy every page that it visits
     gc.enable()
@@ -106,16 +111,20 @@ def _require_nothing_shared() -> None:
             raise SandboxError(f"A preloaded module left memory that runs share: {mapping.name}")
 
 
-def _keep_children(nursery: Nursery, count: int) -> None:
-    """Until the server closes the control socket, by choice or by dying."""
+def _keep_children(nursery: Nursery, pages: list[warmth.Stretch], fewest: int, most: int) -> None:
+    """Until the server closes the control socket, by choice or by dying.
+
+    The `fewest` are replaced at once. The rest wait for a lull, and use it to warm up.
+    """
     children: dict[int, tuple[int, int]] = {}  # by pidfd: the pid, and where its status goes
     events = select.poll()
     events.register(CHANNEL, select.POLLIN)
+    lull = False
     while True:
-        wait = None
-        if len(children) < count:
+        wait = _LULL_MILLISECONDS if len(children) < most else None
+        if len(children) < (most if lull else fewest):
             try:
-                pid, report = _fork(nursery)
+                pid, report = _fork(nursery, pages if lull else [])
             except OSError:  # the machine is short of processes or memory, perhaps not for long
                 wait = _RETRY_MILLISECONDS
             else:
@@ -123,7 +132,9 @@ def _keep_children(nursery: Nursery, count: int) -> None:
                 children[process] = pid, report
                 events.register(process, select.POLLIN)
                 wait = 0
-        for descriptor, _ in events.poll(wait):
+        ended = events.poll(wait)
+        lull = not ended and (lull or wait != 0)
+        for descriptor, _ in ended:
             if descriptor == CHANNEL:
                 return
             events.unregister(descriptor)
@@ -131,12 +142,12 @@ def _keep_children(nursery: Nursery, count: int) -> None:
             _reap(*children.pop(descriptor))
 
 
-def _fork(nursery: Nursery) -> tuple[int, int]:
+def _fork(nursery: Nursery, pages: list[warmth.Stretch]) -> tuple[int, int]:
     exit_status, report = os.pipe()
     try:
         pid = kernel.fork()
         if pid == 0:
-            nursery.live(exit_status)
+            nursery.live(exit_status, pages)
     except OSError:
         os.close(report)
         raise

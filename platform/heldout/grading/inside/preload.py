@@ -11,7 +11,8 @@ import numpy as np
 from heldout.grading.inside.confined import serve
 from heldout.grading.inside.wire import Request
 
-_LIBRARIES = (
+_MODULES = (
+    "heldout.grading.inside.mistakes",
     "scipy.interpolate",
     "scipy.optimize",
     "scipy.stats",
@@ -32,7 +33,7 @@ _LIBRARIES = (
 )
 
 # A solution that takes the paths on which libraries import, compile or look things up lazily.
-_REHEARSAL = """
+_TOUR = """
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -54,18 +55,41 @@ def predict(train_X: pd.DataFrame, train_y, test_X: np.ndarray):
     return np.polyval(np.polyfit(test_X[:, 0], train_y, 2), test_X[:, 0]).tolist()
 """
 
+# What most short solutions have in common.
+_TYPICAL = """
+import numpy as np
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-def _rehearse() -> None:
+def predict(train_X, train_y, test_X):
+    xs = [row[0] for row in train_X]
+    np.polyval(np.polyfit(xs, train_y, 2), np.ravel(test_X))
+    make_pipeline(StandardScaler(), Ridge()).fit(train_X, train_y)
+    model = make_pipeline(PolynomialFeatures(), LinearRegression())
+    return model.fit(train_X, train_y).predict(test_X)
+"""
+
+
+def _call(code: str) -> None:
     request = Request(
-        code=_REHEARSAL, columns=("x",), label="y", train_words=[], test_words=[], draw_figures=True
+        code=code, columns=("x",), label="y", train_words=[], test_words=[], draw_figures=True
     )
     buffers = [np.arange(8.0).data for _ in range(3)]
     with warnings.catch_warnings():
         serve([memoryview(json.dumps(request).encode()), *buffers])
     del sys.modules["solution"]
-    gc.collect()
 
 
-for _library in _LIBRARIES:
-    importlib.import_module(_library)
-_rehearse()
+def rehearse() -> None:
+    """The sandbox calls this, to learn which pages its spares should copy ahead of need."""
+    _call(_TYPICAL)
+
+
+for _module in _MODULES:
+    importlib.import_module(_module)
+_call(_TOUR)
+gc.collect()
+# Python specialises a function once it has been called eight times.
+for _ in range(9):
+    rehearse()
