@@ -107,7 +107,10 @@ def test_same_code_gets_the_same_score(solution, quadratic, sandbox):
         import random
         first, second = np.random.default_rng(), np.random.default_rng()
         assert first.random() != second.random()
-        return first.random(15) + np.random.rand(15) + random.random() + hash("a") % 7
+        own = [random.Random().random() for _ in range(15)]
+        assert len(set(own)) == 15 and random.Random(1).random() == 0.13436424411240122
+        random.seed()
+        return first.random(15) + own + np.random.rand(15) + random.random() + hash("a") % 7
     """
     scores = {grade(solution(body), quadratic, sandbox).score for _ in range(3)}
     assert len(scores) == 1
