@@ -124,3 +124,9 @@ def test_local_practice_debugs_the_real_file(solution, quadratic, tmp_path, monk
     report = practise(solution("breakpoint()\n1 / 0"), quadratic, LocalRunner(path))
     assert [stop.co_filename for stop in stops] == [str(path)]
     assert f'"{path}", line 4' in report.traceback
+
+
+def test_a_practice_score_is_stated_however_bad(solution, quadratic, sandbox):
+    report = practise(solution("return [1000] * len(test_X)"), quadratic, sandbox)
+    assert report.score < -1000
+    assert f"{report.score:.4f} misses" in report.message

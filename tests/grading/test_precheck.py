@@ -1,8 +1,12 @@
 import pytest
 
-from heldout.grading.precheck import precheck
+from heldout.grading.precheck import check_in_full, precheck
+from heldout.grading.submit import grade
 
 PREDICT = "def predict(a, b, c):\n    return []\n"
+NESTED_FINALLY = (
+    "".join(f"{' ' * n}try: a\n{' ' * n}finally:\n" for n in range(18)) + " " * 18 + "a"
+)
 
 
 @pytest.mark.parametrize(
@@ -39,9 +43,24 @@ def test_syntax_error_has_its_line(third, line_end):
 
 
 @pytest.mark.parametrize("piece", ["(", "-", "1+", "a.", "not ", "1 if 1 else "])
-def test_deep_nesting_is_an_error_and_not_a_crash(piece):
-    assert "SyntaxError" in precheck(PREDICT + piece * (250_000 // len(piece)) + "a").message
+def test_deep_nesting_is_an_error_and_not_a_crash(piece, sandbox):
+    code = PREDICT + piece * (250_000 // len(piece)) + "a"
+    assert "SyntaxError" in check_in_full(code, sandbox).message
 
 
-def test_code_that_would_take_seconds_to_parse_is_left_to_the_sandbox():
-    assert precheck('f"' + "{a}" * 80_000 + '"') is None
+@pytest.mark.parametrize("slow", ['f"' + "{a}" * 1_000 + '"', "a\n" * 5_000, NESTED_FINALLY])
+def test_code_that_may_be_slow_to_read_is_left_to_the_sandbox(slow):
+    assert precheck(slow) is None
+
+
+@pytest.mark.parametrize("mistake", ["", PREDICT + "return 1", PREDICT + "x = '\ud800'"])
+def test_long_code_gets_the_same_refusal_and_never_runs(mistake, quadratic, sandbox):
+    code = f"while True: pass\n{mistake}\n"
+    refusal = grade(code + "#" * 10_000, quadratic, sandbox)
+    assert refusal == precheck(code)
+    assert not refusal.ran
+
+
+def test_long_code_that_fails_by_running_is_not_a_refusal(quadratic, sandbox):
+    result = grade(f"{PREDICT}raise SyntaxError\n{'#' * 10_000}", quadratic, sandbox)
+    assert (result.verdict, result.ran) == ("error", True)

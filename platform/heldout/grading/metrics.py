@@ -52,8 +52,9 @@ class Metric:
         return round(self.clamped(score), SHOWN_DECIMALS) + 0.0  # no negative zero
 
     def written(self, score: float) -> str:
-        """The shown score, for a sentence."""
-        return f"{self.shown(score):.{SHOWN_DECIMALS}f}"
+        """For a sentence. A hidden score must be `shown` first."""
+        style = "f" if abs(score) < 1e15 else "e"
+        return f"{score:z.{SHOWN_DECIMALS}{style}}"
 
 
 def _mse(actual: Floats, predicted: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """What grading answers with."""
 
 from enum import StrEnum
+from typing import ClassVar
 
 from pydantic import BaseModel
 
@@ -23,6 +24,13 @@ class Grade(BaseModel):
     score: float | None = None  # exact; learners see `Metric.shown(score)`
     message: str
     line: int | None = None  # of the learner's code, when one is to blame
+    ran: ClassVar[bool] = True
+
+
+class Refusal(Grade):
+    """Of code that was read and never run, which costs no attempt."""
+
+    ran = False
 
 
 class Finding(BaseModel):

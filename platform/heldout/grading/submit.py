@@ -12,7 +12,7 @@ from heldout.catalog.challenge import Challenge
 from heldout.catalog.config import Config
 from heldout.catalog.rows import Rows
 from heldout.grading.metrics import METRICS, OVERFLOW
-from heldout.grading.precheck import precheck
+from heldout.grading.precheck import check_in_full
 from heldout.grading.prediction import Call, predict_rows, run_calls
 from heldout.grading.replies import Failure, limit_message
 from heldout.grading.results import Grade, Verdict
@@ -21,6 +21,8 @@ from heldout.grading.runner import Runner
 
 def grade(code: str, challenge: Challenge, runner: Runner) -> Grade:
     """Raises SandboxError when the fault is not the code's."""
+    if refusal := check_in_full(code, runner):
+        return refusal
     config = challenge.config
     score = _score(code, challenge, challenge.rows.test, runner)
     if not isinstance(score, Verdict):
@@ -28,7 +30,7 @@ def grade(code: str, challenge: Challenge, runner: Runner) -> Grade:
     if score in (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT):
         advice = "Use Run to see the line that is to blame."
         return Grade(verdict=score, message=f"{limit_message(score, config)} {advice}")
-    return precheck(code) or _explained(score, code, challenge, runner)
+    return _explained(score, code, challenge, runner)
 
 
 def final_score(code: str, challenge: Challenge, runner: Runner) -> float | None:
@@ -49,7 +51,7 @@ def _score(code: str, challenge: Challenge, rows: Rows, runner: Runner) -> float
 
 def _scored(score: float, config: Config) -> Grade:
     metric = METRICS[config.metric]
-    stated = f"{metric.label} {metric.written(score)}"
+    stated = f"{metric.label} {metric.written(metric.shown(score))}"
     if config.ceiling is not None and metric.beats(score, config.ceiling):
         verdict = Verdict.HELD
         message = (
