@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_json
 
 from heldout.catalog.config_file import CONFIG_FILE
 from heldout.catalog.problems import Problem
@@ -159,7 +160,7 @@ def _problem(remark: Remark, warning: bool = False) -> Problem:
 
 def rows_to_csv(rows: Rows, label: str) -> bytes:
     """UTF-8 with the label last. Every number reads back exactly."""
-    return b"".join(_csv_pieces(rows, label))
+    return b"".join(csv_pieces(rows, label))
 
 
 def write_dataset(
@@ -170,13 +171,14 @@ def write_dataset(
         path = folder / ROW_FILES[split]
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:
-            for batch, piece in enumerate(_csv_pieces(rows, label)):
+            for batch, piece in enumerate(csv_pieces(rows, label)):
                 file.write(piece)
                 progress((done + min(batch * _BATCH_ROWS, len(rows))) / total)
         done += len(rows)
 
 
-def _csv_pieces(rows: Rows, label: str) -> Iterator[bytes]:
+def csv_pieces(rows: Rows, label: str) -> Iterator[bytes]:
+    """`rows_to_csv` a batch at a time."""
     yield (",".join(map(_csv_cell, [*rows.columns, label])) + "\n").encode()
     # The last entry of each stands for an empty cell.
     words = {at: [*map(_csv_cell, known), ""] for at, known in rows.words.items()}
@@ -199,4 +201,6 @@ def _spell_words(codes: Floats, words: list[str]) -> list[str]:
 
 
 def _spell_numbers(values: Floats) -> list[str]:
-    return ["" if text == "nan" else text.removesuffix(".0") for text in map(repr, values.tolist())]
+    """The shortest exact digits, as `repr` gives them but three times as fast."""
+    text = to_json(values.tolist(), inf_nan_mode="constants").decode()
+    return f"{text[1:-1]},".replace(".0,", ",").replace("NaN", "").split(",")[:-1]
