@@ -79,7 +79,7 @@ def test_a_second_upload_updates_rows_and_keeps_their_links(course):
     first = links(course)
     assert "Added 1 learner; 1 were" in course.upload(ROSTER).text
     assert "Added 0 learners" in course.upload(ROSTER.replace("Zwei,", "Drei,")).text
-    assert list(links(course)) == ["Schüler Drei", "Élève Un"]
+    assert list(links(course)) == ["Élève Un", "Schüler Drei"]
     assert first.items() <= links(course).items()
     assert course.members()["Élève Un"].student_id == "00123"
 
@@ -104,7 +104,7 @@ def test_joining_by_code_and_then_claiming_makes_one_learner(course):
     taken(course.extend("Élève Un", "2027-03-20T12:00"))
     learner = course.learner()
     taken(learner.post(links(course)["Élève Un"]))
-    assert list(course.grades()) == ["Schüler Zwei", "Élève Un"]
+    assert list(course.grades()) == ["Élève Un", "Schüler Zwei"]
     assert learner.api(f"{course.url}/assignments")[0]["due_at"] == "2027-03-20T12:00:00Z"
 
 

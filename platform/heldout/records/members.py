@@ -1,6 +1,7 @@
 """Who is in a course."""
 
 import secrets
+import unicodedata
 from collections.abc import Collection
 
 from sqlalchemy import ColumnElement
@@ -30,10 +31,15 @@ def membership(session: Session, course_id: int, user_id: int) -> Member | None:
     return session.exec(own).first()
 
 
+def alphabetical(member: Member) -> tuple[str, int]:
+    """With É among the Es."""
+    return unicodedata.normalize("NFKD", member.name.casefold()), member.id
+
+
 def learners(session: Session, course_id: int) -> list[Member]:
     """By name, with the roster's rows that nobody has claimed."""
     found = session.exec(select(Member).where(Member.course_id == course_id, IS_LEARNER))
-    return sorted(found, key=lambda member: (member.name.casefold(), member.id))
+    return sorted(found, key=alphabetical)
 
 
 def pseudonyms_in_use(session: Session, course_id: int) -> set[str]:

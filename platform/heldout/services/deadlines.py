@@ -49,7 +49,7 @@ def describe_deadline(schedule: Schedule, member: Member) -> str:
     days = schedule.days_late(member, clock.now())
     closes = schedule.spell(schedule.closes(member))
     if days is None:
-        return f"Closed on {closes}."
+        return f"Was due {when}. Closed."
     if days:
         worth = 100 * schedule.late_factor(days)
         return f"Was due {when}. Work sent now is late and earns {worth:g}% of the points."

@@ -151,7 +151,9 @@ def _attempts(site: Site, session: Session, task: Task, member: Member) -> list[
             task.schedule.days_late(member, each.received_at),
             task.shown_final(each.final_score),
         )
-        for each, view in zip(sent, submissions.describe(site, session, listing, sent), strict=True)
+        for each, view in zip(
+            sent, submissions.describe(site, session, [listing], sent), strict=True
+        )
     ]
 
 

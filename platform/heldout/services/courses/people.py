@@ -34,7 +34,7 @@ def list_people(site: Site, user: User, course_id: int) -> list[Person]:
         everyone = select(Member, User.name).outerjoin(User).where(Member.course_id == course_id)
         found = sorted(
             session.exec(everyone),
-            key=lambda row: (row[0].dropped, not row[0].is_staff, row[0].name.casefold()),
+            key=lambda row: (row[0].dropped, not row[0].is_staff, members.alphabetical(row[0])),
         )
         return [Person(member, account) for member, account in found]
 

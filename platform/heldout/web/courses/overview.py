@@ -1,6 +1,5 @@
 """One's courses, and each one's assignments, leaderboard and settings."""
 
-
 from fastapi import APIRouter, Request, Response
 
 from heldout.records.tables import User
