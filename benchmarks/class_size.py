@@ -19,6 +19,13 @@ LEARNERS_PAGES = {
     "profile": "/profile",
     "workbench": f"/challenges/{SLUG}",
 }
+TEACHERS_PAGES = {
+    "overview": "/teach",
+    "a challenge": f"/teach/challenges/{SLUG}",
+    "its submissions": f"/teach/challenges/{SLUG}/submissions",
+    "held": "/teach/held",
+    "users": "/teach/users",
+}
 COURSE_PAGES = {
     "course page": "/courses/{}",
     "course board": "/courses/{}/leaderboard",
@@ -80,11 +87,15 @@ def roster():
 def upkeep():
     """Backup, restore and the instructor's pages, with 1,000 and 200,000 submissions"""
     for learners in (100, 20_000):
-        with _used_site("SQLite", learners) as (site, _, _):
+        with _used_site("SQLite", learners) as (site, server, _):
             size, file = f"{10 * learners:,} submissions", site.folder / "backup"
             for command in ("backup", "restore"):
                 time = seconds(partial(_succeed, site, command, file, "--replace"))
                 line(f"{size}, {command}", duration(time))
+            teacher = Client(server, teacher_token(site))
+            for name, path in TEACHERS_PAGES.items():
+                (time,) = medians(partial(teacher.get, path), repeats=5)
+                line(f"{size}, {name}", duration(time))
 
 
 def _succeed(site, *arguments):

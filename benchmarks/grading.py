@@ -15,8 +15,8 @@ from heldout.authoring.fetch import fetched_rows_folder
 from heldout.paths import BUNDLED_CHALLENGES
 
 QUADRATIC = BUNDLED_CHALLENGES / SLUG
-PAUSE = 0.03  # for the server to fall idle after one job
-LONG_PAUSE = 0.15  # after several
+PAUSE = 0.06  # for the server to fall idle after one job
+LONG_PAUSE = 0.25  # after several
 
 
 @contextmanager

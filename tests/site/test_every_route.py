@@ -121,7 +121,9 @@ def test_each_route_admits_only_whom_it_should_and_tells_no_secret(term, slug):
         "user_id": member.user_id,
     }
     secrets = {HIDDEN_LABEL, SEED, FINAL_SCORE, f"{REFERENCE}_exam", CODE, PRINTED.upper()}
-    own = {"learner": {CODE, PRINTED.upper()}, "teacher": {CODE, f"{REFERENCE}_exam"}}
+    own = {"learner": {CODE, PRINTED.upper()}, "teacher": {CODE}}
+    if slug == "exam":
+        own["teacher"].add(f"{REFERENCE}_exam")
     seen = {who: set() for who in people}
     before, faults = everything_stored(live.site), []
 

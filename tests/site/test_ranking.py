@@ -7,7 +7,7 @@ import pytest
 from sqlmodel import select
 
 from heldout import clock
-from heldout.records import accounts, ranks, standings
+from heldout.records import accounts, boards, ranks, standings
 from heldout.records.tables import Standing, Submission, User
 from support.folders import edit_config, offset_by, scoring
 from support.solutions import PASSING, RAISING
@@ -106,10 +106,10 @@ def test_ranks_on_every_page_equal_a_plain_count_and_a_recount(line, live):
             select(User).join(Standing).where(Standing.board == listing.id)
         ).all():
             assert ranks.place_of(session, listing.id, user).rank == expected[user.name]
-        counted = standings.stored(session, listing.id), standings.stored(session, 0)
+        counted = boards.stored(session, listing.id), boards.stored(session, 0)
         standings.recount(session, listing)
         standings.recount_points(session)
-        assert (standings.stored(session, listing.id), standings.stored(session, 0)) == counted
+        assert (boards.stored(session, listing.id), boards.stored(session, 0)) == counted
 
 
 def test_a_board_stream_speaks_when_the_board_changes(live):

@@ -90,6 +90,16 @@ def test_code_that_cannot_run_costs_no_attempt(live, code):
     assert learner.api(PROGRESS)["attempts_left"] == 50
 
 
+def test_long_code_that_cannot_run_costs_no_attempt_and_has_a_rate(start_site):
+    learner, code = start_site(runs_per_minute=2).user(), f"{'#' * 10_000}\ndef predict(:"
+    for _ in range(2):
+        result = learner.submit(code)
+        assert (result["verdict"], result["line"], result["counts"]) == ("error", 2, False)
+    assert learner.api(PROGRESS)["attempts_left"] == 50
+    assert learner.offer(code).status_code == 429
+    assert learner.submit(PASSING)["verdict"] == "passed"
+
+
 def test_our_own_fault_costs_no_attempt(live, sandbox, monkeypatch):
     def broken(*_):
         raise SandboxError("the template has gone")

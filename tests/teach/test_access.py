@@ -28,7 +28,7 @@ def ask(person, method, path):
     return person.request(method, path.format(slug="exam", number=1), **body)
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)  # so that it is there before the site starts
 def exam(tmp_path, monkeypatch):
     Calendar(monkeypatch).at("2027-03-05T12:00:00")
     return write_exam(tmp_path / "challenges" / "exam", title="Secret exam", ceiling=0.99)

@@ -55,8 +55,8 @@ class DistributedDispatcher:
         if self._worker:
             self._worker.wake_all()
 
-    def enqueue(self, session: Session, jobs: Sequence[QueuedJob]) -> None:
-        queue, tickets = SharedQueue(session), [Ticket.of(job) for job in jobs]
+    def enqueue(self, session: Session, tickets: Sequence[Ticket]) -> None:
+        queue = SharedQueue(session)
         queue.add(ticket for ticket in tickets if not ticket.awaited)
         for user_id in {ticket.user_id for ticket in tickets if ticket.awaited}:
             queue.add_next_of(user_id)

@@ -37,8 +37,8 @@ class EmbeddedDispatcher:
         for work in (self._sweep, *[self._work] * (self._sandbox.cores + 1)):
             threading.Thread(target=work, name="dispatch", daemon=True).start()
 
-    def enqueue(self, session: Session, jobs: Sequence[QueuedJob]) -> None:
-        after_commit(session, lambda: self._add([Ticket.of(job) for job in jobs]))
+    def enqueue(self, session: Session, tickets: Sequence[Ticket]) -> None:
+        after_commit(session, lambda: self._add(tickets))
 
     def position(self, session: Session, job: QueuedJob) -> int:
         with self._changed:

@@ -10,6 +10,7 @@ from prometheus_client.registry import Collector
 from sqlmodel import col, func, select
 
 from heldout import clock
+from heldout.dispatch.jobs import OwedJob
 from heldout.records.database import Database
 from heldout.records.tables import JobKind, QueuedJob
 
@@ -22,7 +23,7 @@ VERDICTS = Counter("heldout_verdicts", "Results that this process stored.", ["ki
 log = structlog.get_logger()
 
 
-def record(job: QueuedJob, verdict: str | None, started: datetime) -> None:
+def record(job: OwedJob, verdict: str | None, started: datetime) -> None:
     waited = max(0.0, (started - job.queued_at).total_seconds())  # by two machines' clocks
     ran = (clock.now() - started).total_seconds()
     WAIT.labels(job.kind).observe(waited)

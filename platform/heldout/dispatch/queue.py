@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from sqlmodel import Session
+from sqlmodel import Session, col, insert
 
-from heldout.records.tables import QueuedJob
+from heldout import clock
+from heldout.dispatch.fairness import Ticket
+from heldout.records.tables import JobKind, QueuedJob
 
 CLOSE_SECONDS = 3.0  # that a running job is given to finish
 RETRY_SECONDS = 3.0  # until a job that could not be finished is tried again
+
+_ADD = insert(QueuedJob).returning(col(QueuedJob.id), col(QueuedJob.user_id), col(QueuedJob.kind))
 
 
 class Dispatcher(Protocol):
@@ -18,7 +22,7 @@ class Dispatcher(Protocol):
     def start(self) -> None:
         """Begin grading, with whatever the database says is still owed."""
 
-    def enqueue(self, session: Session, jobs: Sequence[QueuedJob]) -> None:
+    def enqueue(self, session: Session, tickets: Sequence[Ticket]) -> None:
         """Called in the transaction that stores the jobs; they must run only if it commits.
 
         For a job that someone awaits, the transaction holds `user:ID`.
@@ -39,7 +43,15 @@ def background_slots(cores: int) -> int:
     return max(1, cores - 1)
 
 
-def add_jobs(session: Session, dispatcher: Dispatcher, *jobs: QueuedJob) -> None:
-    session.add_all(jobs)
-    session.flush()
-    dispatcher.enqueue(session, jobs)
+def add_jobs(
+    session: Session,
+    dispatcher: Dispatcher,
+    kind: JobKind,
+    subjects: Sequence[tuple[int, int]],
+    version_id: int | None = None,
+) -> None:
+    """`subjects` holds the id of each submission or practice run, with its user's."""
+    shared = {"kind": kind, "version_id": version_id, "queued_at": clock.now()}
+    rows = [{"subject_id": subject, "user_id": user, **shared} for subject, user in subjects]
+    added = session.connection().execute(_ADD, rows)
+    dispatcher.enqueue(session, [Ticket(*row) for row in added])

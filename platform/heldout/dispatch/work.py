@@ -6,11 +6,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING, TypeVar
 
 import structlog
-from sqlmodel import Session, col, delete, update
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, update
 
 from heldout import clock
 from heldout.catalog.challenge import Challenge
 from heldout.dispatch import metrics
+from heldout.dispatch.jobs import OwedJob, find_job, strike_off
 from heldout.dispatch.queue import Dispatcher, add_jobs
 from heldout.errors import UnavailableError
 from heldout.grading.practice import practise
@@ -20,7 +22,7 @@ from heldout.records import standings, versions
 from heldout.records.database import Database, after_commit, announce
 from heldout.records.library import Edition, Library, Listing
 from heldout.records.news import rejudge_topic, run_topic, submission_topic
-from heldout.records.tables import JobKind, Judged, OtherResult, PracticeRun, QueuedJob, Submission
+from heldout.records.tables import JobKind, Judged, OtherResult, PracticeRun, Submission
 from heldout_sandbox.job import SandboxError
 
 if TYPE_CHECKING:
@@ -31,6 +33,9 @@ OUR_FAULT = "The grader failed, not your code. This cost no attempt: please try 
 FAULT_GRADE = Grade(verdict=Verdict.GRADER_FAULT, message=OUR_FAULT)
 FAULT_REPORT = Report(verdict=Verdict.GRADER_FAULT, message=OUR_FAULT)
 KEPT_OWED = "The grader failed, and its fault must not replace a result or a final score."
+
+_STORE_REPORT = update(PracticeRun).where(col(PracticeRun.id) == bindparam("subject"))
+_STORE_RESULT = update(Submission).where(col(Submission.id) == bindparam("subject"))
 
 log = structlog.get_logger()
 Result = TypeVar("Result")
@@ -74,23 +79,22 @@ class Grader:
 
     def _attempt(self, job_id: int, started: datetime) -> bool:
         with self.database.read() as session:
-            job = session.get(QueuedJob, job_id)
+            job = find_job(session, job_id)
             if job is None:
                 return True
-            subject = self._subject(session, job)
-            listing = self.library.by_id(session, subject.challenge_id)
+            listing = self.library.by_id(session, job.challenge_id)
             edition = self._edition_for(session, job, listing)
             if edition is None:
                 return True
             challenge = self.library.challenge(session, edition)
 
-        if isinstance(subject, PracticeRun):
+        if job.kind == JobKind.PRACTICE:
             report = self._tried(
-                job, lambda: practise(subject.code, challenge, self.sandbox, folds=subject.folds)
+                job, lambda: practise(job.code, challenge, self.sandbox, folds=bool(job.folds))
             )
             self._store_report(job, report or FAULT_REPORT, started)
             return True
-        judged = self._judge(job, subject.code, challenge, listing)
+        judged, counts = self._judge(job, challenge, listing)
 
         with self.database.write() as session:
             listing = self._held(session, listing.id)
@@ -98,21 +102,21 @@ class Grader:
             if current is None or _identity(current) != _identity(edition):
                 return False
             if _claim(session, job, judged.verdict, started):
-                self._store(session, job, judged, listing)
+                self._store(session, job, judged, listing, counts=counts)
         return True
 
     def _give_up(self, job_id: int, started: datetime) -> None:
         with self.database.read() as session:
-            job = session.get(QueuedJob, job_id)
+            job = find_job(session, job_id)
         if job is None:
             return
         if job.kind == JobKind.PRACTICE:
             self._store_report(job, FAULT_REPORT, started)
         elif job.kind == JobKind.SUBMIT:
             with self.database.write() as session:
-                listing = self._held(session, self._subject(session, job).challenge_id)
+                listing = self._held(session, job.challenge_id)
                 if _claim(session, job, Verdict.GRADER_FAULT, started):
-                    self._store(session, job, _judged(FAULT_GRADE), listing)
+                    self._store(session, job, _judged(FAULT_GRADE), listing, counts=False)
         else:
             raise UnavailableError(KEPT_OWED)
 
@@ -120,18 +124,13 @@ class Grader:
         versions.hold_challenge(session, challenge_id)
         return self.library.by_id(session, challenge_id)
 
-    def _subject(self, session: Session, job: QueuedJob) -> Submission | PracticeRun:
-        if job.kind == JobKind.PRACTICE:
-            return session.get_one(PracticeRun, job.subject_id)
-        return session.get_one(Submission, job.subject_id)
-
-    def _edition_for(self, session: Session, job: QueuedJob, listing: Listing) -> Edition | None:
+    def _edition_for(self, session: Session, job: OwedJob, listing: Listing) -> Edition | None:
         if job.kind != JobKind.REJUDGE:
             return listing.live
         pending = self.library.pending(session, listing.record)
         return pending if pending and pending.version.id == job.version_id else None
 
-    def _tried(self, job: QueuedJob, call: Callable[[], Result]) -> Result | None:
+    def _tried(self, job: OwedJob, call: Callable[[], Result]) -> Result | None:
         """None when we failed every time."""
         for number in range(1, TRIES + 1):
             try:
@@ -148,18 +147,20 @@ class Grader:
         except SandboxError as error:
             raise UnavailableError(str(error)) from error
 
-    def _store_report(self, job: QueuedJob, report: Report, started: datetime) -> None:
+    def _store_report(self, job: OwedJob, report: Report, started: datetime) -> None:
         text = report.model_dump_json()
         with self.database.write() as session:
             if _claim(session, job, report.verdict, started):
-                run = update(PracticeRun).where(col(PracticeRun.id) == job.subject_id)
-                session.connection().execute(run.values(report=text))
+                values = {"subject": job.subject_id, "report": text}
+                session.connection().execute(_STORE_REPORT, values)
                 announce(session, run_topic(job.subject_id))
 
-    def _judge(self, job: QueuedJob, code: str, challenge: Challenge, listing: Listing) -> Judged:
-        judged = Judged()
+    def _judge(self, job: OwedJob, challenge: Challenge, listing: Listing) -> tuple[Judged, bool]:
+        """Also whether the result costs an attempt."""
+        judged, counts = Judged(), False
         if job.kind != JobKind.FINAL:
-            result = self._tried(job, lambda: grade(code, challenge, self.sandbox))
+            result = self._tried(job, lambda: grade(job.code, challenge, self.sandbox))
+            counts = result is not None and result.ran
             judged = _judged(result or FAULT_GRADE)
         rejudges_final = (
             job.kind == JobKind.REJUDGE
@@ -168,54 +169,50 @@ class Grader:
             and challenge.rows.final is not None
         )
         if job.kind == JobKind.FINAL or rejudges_final:
-            done = self._tried(job, lambda: [final_score(code, challenge, self.sandbox)])
+            done = self._tried(job, lambda: [final_score(job.code, challenge, self.sandbox)])
             if done is None:
                 raise UnavailableError(KEPT_OWED)
             judged.final_score, judged.final_done = done[0], True
         if job.kind == JobKind.REJUDGE and judged.verdict == Verdict.GRADER_FAULT:
             raise UnavailableError(KEPT_OWED)
-        return judged
+        return judged, counts
 
-    def _store(self, session: Session, job: QueuedJob, judged: Judged, listing: Listing) -> None:
-        submission = session.get_one(Submission, job.subject_id)
+    def _store(
+        self, session: Session, job: OwedJob, judged: Judged, listing: Listing, *, counts: bool
+    ) -> None:
         if job.kind == JobKind.SUBMIT:
-            self._store_first_result(session, submission, judged, listing)
+            self._store_first_result(session, job, judged, listing, counts)
         elif job.kind == JobKind.FINAL:
-            submission.final_score, submission.final_done = judged.final_score, True
+            _update_submission(session, job, final_score=judged.final_score, final_done=True)
         else:
-            self._store_rejudge(session, submission, judged, listing)
+            self._store_rejudge(session, job, judged, listing)
 
     def _store_first_result(
-        self, session: Session, submission: Submission, judged: Judged, listing: Listing
+        self, session: Session, job: OwedJob, judged: Judged, listing: Listing, counts: bool
     ) -> None:
-        submission.sqlmodel_update(judged)
-        submission.version_id, submission.graded_at = listing.live.version.id, clock.now()
-        submission.counts = judged.verdict != Verdict.GRADER_FAULT
-        standings.count_in(session, listing, submission)
-        announce(session, submission_topic(submission.id))
+        version = listing.live.version
+        stamps = {"version_id": version.id, "graded_at": clock.now(), "counts": counts}
+        _update_submission(session, job, **judged.model_dump(), **stamps)
+        attempt = standings.Attempt(
+            job.subject_id, job.user_id, counts, judged.verdict, None, judged.score, job.received_at
+        )
+        standings.count_in(session, listing, attempt)
+        announce(session, submission_topic(job.subject_id))
 
-        follow_ups: list[tuple[JobKind, int | None]] = []
-        if listing.record.private and listing.live.version.final_count and judged.score is not None:
-            follow_ups.append((JobKind.FINAL, None))
+        subject = [(job.subject_id, job.user_id)]
+        if listing.record.private and version.final_count and judged.score is not None:
+            add_jobs(session, self.dispatcher, JobKind.FINAL, subject)
         if pending := self.library.pending(session, listing.record):
-            follow_ups.append((JobKind.REJUDGE, pending.version.id))
-        for kind, version_id in follow_ups:
-            job = QueuedJob(
-                kind=kind,
-                user_id=submission.user_id,
-                subject_id=submission.id,
-                version_id=version_id,
-            )
-            add_jobs(session, self.dispatcher, job)
+            add_jobs(session, self.dispatcher, JobKind.REJUDGE, subject, pending.version.id)
 
     def _store_rejudge(
-        self, session: Session, submission: Submission, judged: Judged, listing: Listing
+        self, session: Session, job: OwedJob, judged: Judged, listing: Listing
     ) -> None:
         pending = self.library.pending(session, listing.record)
         assert pending is not None  # retiring a pending version deletes its jobs
         session.add(
             OtherResult(
-                **judged.model_dump(), version_id=pending.version.id, submission_id=submission.id
+                **judged.model_dump(), version_id=pending.version.id, submission_id=job.subject_id
             )
         )
         session.flush()
@@ -228,15 +225,16 @@ def _judged(result: Grade) -> Judged:
     return Judged(**result.model_dump(include=set(Judged.model_fields)))
 
 
+def _update_submission(session: Session, job: OwedJob, **values: object) -> None:
+    session.connection().execute(_STORE_RESULT, {"subject": job.subject_id, **values})
+
+
 def _identity(edition: Edition) -> tuple[int, str]:
     return edition.version.id, edition.version.digest
 
 
-def _claim(session: Session, job: QueuedJob, verdict: str | None, started: datetime) -> bool:
-    """Of all who did this job, one hears True."""
-    # After a restore, the id alone may name another job.
-    same = (col(QueuedJob.id) == job.id) & (col(QueuedJob.queued_at) == job.queued_at)
-    if session.connection().execute(delete(QueuedJob).where(same)).rowcount != 1:
+def _claim(session: Session, job: OwedJob, verdict: str | None, started: datetime) -> bool:
+    if not strike_off(session, job):
         return False
     after_commit(session, lambda: metrics.record(job, verdict, started))
     return True

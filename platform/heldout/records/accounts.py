@@ -5,7 +5,7 @@ import secrets
 import unicodedata
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import bindparam
 from sqlmodel import Session, and_, col, delete, or_, select
 
 from heldout import clock
@@ -86,25 +86,31 @@ def issue(session: Session, kind: CredentialKind, user_id: int | None, label: st
     return secret
 
 
-def _valid(kind: CredentialKind, secret: str) -> ColumnElement[bool]:
-    return and_(
-        col(Credential.digest) == secret_digest(secret),
-        col(Credential.kind) == kind,
-        or_(col(Credential.expires_at).is_(None), col(Credential.expires_at) > clock.now()),
-    )
+_VALID = and_(
+    col(Credential.digest) == bindparam("digest"),
+    col(Credential.kind) == bindparam("kind"),
+    or_(col(Credential.expires_at).is_(None), col(Credential.expires_at) > bindparam("now")),
+)
+_HOLDER = select(User).join(Credential).where(_VALID)
+
+
+def _presented(kind: CredentialKind, secret: str) -> dict[str, object]:
+    return {"digest": secret_digest(secret), "kind": kind, "now": clock.now()}
 
 
 def holder(session: Session, kind: CredentialKind, secret: str) -> User | None:
-    return session.exec(select(User).join(Credential).where(_valid(kind, secret))).first()
+    return session.exec(_HOLDER, params=_presented(kind, secret)).first()
 
 
 def is_valid(session: Session, kind: CredentialKind, secret: str) -> bool:
-    return session.exec(select(Credential.id).where(_valid(kind, secret))).first() is not None
+    found = session.exec(select(Credential.id).where(_VALID), params=_presented(kind, secret))
+    return found.first() is not None
 
 
 def use_up(session: Session, kind: CredentialKind, secret: str) -> bool:
     """Delete the secret. Of several callers at once, one hears True."""
-    return session.exec(delete(Credential).where(_valid(kind, secret))).rowcount == 1
+    used = session.connection().execute(delete(Credential).where(_VALID), _presented(kind, secret))
+    return used.rowcount == 1
 
 
 def revoke_all(session: Session, user_id: int | None, *kinds: CredentialKind) -> None:

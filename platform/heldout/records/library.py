@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version as package_version
 
-from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, select
+from sqlalchemy import ColumnElement, bindparam
+from sqlmodel import Session, select
+from sqlmodel.sql.expression import Select
 
 from heldout.catalog.challenge import Challenge, Sheet, rows_missing
 from heldout.catalog.config import Config
@@ -16,6 +17,17 @@ from heldout.grading.metrics import METRICS, Metric
 from heldout.records.tables import ChallengeRecord, RowSet, Stage, Version
 
 CACHED_ROW_BYTES = 1 << 30
+
+_LISTINGS = (
+    select(ChallengeRecord, Version.id, Version.revision)
+    .join(Version)
+    .where(Version.stage == Stage.LIVE)
+)
+_BY_SLUG = _LISTINGS.where(ChallengeRecord.slug == bindparam("slug"))
+_BY_ID = _LISTINGS.where(ChallengeRecord.id == bindparam("id"))
+_PENDING = select(Version.id, Version.revision).where(
+    Version.challenge_id == bindparam("id"), Version.stage == Stage.PENDING
+)
 
 
 @cache
@@ -77,38 +89,40 @@ class Library:
         self._loading = threading.Lock()
 
     def listings(self, session: Session, *conditions: ColumnElement[bool]) -> list[Listing]:
-        found = session.exec(
-            select(ChallengeRecord, Version.id, Version.revision)
-            .join(Version)
-            .where(Version.stage == Stage.LIVE, *conditions)
-        )
-        listings = [
-            Listing(record, self._edition(session, record.slug, version_id, revision))
-            for record, version_id, revision in found.all()
-        ]
+        listings = self._read(session, _LISTINGS.where(*conditions))
         return sorted(listings, key=lambda listing: (listing.live.config.order, listing.slug))
 
     def by_slug(self, session: Session, slug: str) -> Listing | None:
-        return next(iter(self.listings(session, col(ChallengeRecord.slug) == slug)), None)
+        return next(iter(self._read(session, _BY_SLUG, slug=slug)), None)
 
     def by_id(self, session: Session, challenge_id: int) -> Listing:
-        return self.listings(session, col(ChallengeRecord.id) == challenge_id)[0]
+        return self._read(session, _BY_ID, id=challenge_id)[0]
+
+    def _read(
+        self, session: Session, query: Select[ChallengeRecord, int, int], **params: object
+    ) -> list[Listing]:
+        listings = []
+        for record, version_id, revision in session.exec(query, params=params).all():
+            edition = self._edition(session, record.slug, version_id, revision)
+            if edition is None:  # replaced since the query
+                return self._read(session, query, **params)
+            listings.append(Listing(record, edition))
+        return listings
 
     def pending(self, session: Session, record: ChallengeRecord) -> Edition | None:
-        found = session.exec(
-            select(Version.id, Version.revision).where(
-                Version.challenge_id == record.id, Version.stage == Stage.PENDING
-            )
-        ).first()
+        found = session.connection().execute(_PENDING, {"id": record.id}).first()
         return self._edition(session, record.slug, *found) if found else None
 
-    def _edition(self, session: Session, slug: str, version_id: int, revision: int) -> Edition:
+    def _edition(
+        self, session: Session, slug: str, version_id: int, revision: int
+    ) -> Edition | None:
         cached = self._editions.get(version_id)
         if cached is not None and cached.version.revision == revision:
             return cached
-        version = Version(
-            **session.get_one(Version, version_id, populate_existing=True).model_dump()
-        )
+        stored = session.get(Version, version_id, populate_existing=True)
+        if stored is None:
+            return None
+        version = Version(**stored.model_dump())
         edition = Edition(slug, version, Sheet.model_validate_json(version.sheet))
         # What a transaction has changed may yet be rolled back.
         if not session.info.get("changed_versions"):

@@ -2,9 +2,11 @@
 
 import asyncio
 import threading
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+
+REMEMBERED_TOPICS = 10_000
 
 
 def submission_topic(submission_id: int) -> str:
@@ -47,14 +49,20 @@ class News:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._subscriptions: defaultdict[str, set[Subscription]] = defaultdict(set)
+        self._recent: OrderedDict[str, None] = OrderedDict()
         self.closing = False
 
     @contextmanager
-    def subscribe(self, topic: str) -> Iterator[Subscription]:
-        """Subscribe first and look second, or a change in between is missed."""
+    def subscribe(self, topic: str, *, once: bool = False) -> Iterator[Subscription]:
+        """Subscribe first and look second, or a change in between is missed.
+
+        With `once`, the topic has news a single time, and that counts even if it has just passed.
+        """
         subscription = Subscription()
         with self._lock:
             self._subscriptions[topic].add(subscription)
+            if topic in self._recent and once:
+                subscription.wake()
         try:
             yield subscription
         finally:
@@ -64,8 +72,13 @@ class News:
                     del self._subscriptions[topic]
 
     def deliver(self, topics: Iterable[str]) -> None:
+        waiting: list[Subscription] = []
         with self._lock:
-            waiting = [each for topic in topics for each in self._subscriptions.get(topic, ())]
+            for topic in topics:
+                waiting += self._subscriptions.get(topic, ())
+                self._recent[topic] = None
+            while len(self._recent) > REMEMBERED_TOPICS:
+                self._recent.popitem(last=False)
         for subscription in waiting:
             subscription.wake()
 

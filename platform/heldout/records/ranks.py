@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, func, select
 
-from heldout.records.standings import band
+from heldout.records.boards import band
 from heldout.records.tables import Standing, Tally, User
 
 

@@ -1,35 +1,23 @@
 """Keeps each user's best score and points equal to what their submissions say."""
 
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
-from decimal import ROUND_FLOOR, Context
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam
-from sqlalchemy.dialects import postgresql, sqlite
-from sqlmodel import Session, col, delete, func, insert, select
+from sqlmodel import Session, col, func, select
 
 from heldout.grading.results import Verdict
-from heldout.records.database import announce, hold
+from heldout.records.boards import Summary, store, stored
+from heldout.records.database import hold
 from heldout.records.library import Edition, Listing
 from heldout.records.members import ranked_users
-from heldout.records.news import board_topic
-from heldout.records.tables import (
-    OVERALL_BOARD,
-    ChallengeRecord,
-    Review,
-    Standing,
-    Submission,
-    Tally,
-)
+from heldout.records.tables import OVERALL_BOARD, ChallengeRecord, Review, Standing, Submission
 
 RANKED_VERDICTS = (Verdict.PASSED, Verdict.BELOW_TARGET)
-_BANDS = Context(prec=3, rounding=ROUND_FLOOR)
 
 
-class Attempt(Protocol):
+class Attempt(NamedTuple):
     """The columns of a submission that a standing depends on."""
 
     id: int
@@ -41,23 +29,18 @@ class Attempt(Protocol):
     received_at: datetime
 
 
-ATTEMPT_COLUMNS = [getattr(Submission, name) for name in Attempt.__annotations__]
+ATTEMPT_COLUMNS = [getattr(Submission, name) for name in Attempt._fields]
 
-
-@dataclass(frozen=True, slots=True)
-class Summary:
-    """A Standing's values, light enough to recount a million submissions with."""
-
-    position: float | None = None
-    since: datetime | None = None
-    score: float | None = None
-    attempts: int = 0
-    points: int = 0
-    solved_at: datetime | None = None
-    solved_by: int | None = None
-
-
-_SUMMARY_COLUMNS = [getattr(Standing, field.name) for field in fields(Summary)]
+_POINTS = (
+    select(Standing.user_id, func.sum(Standing.points), func.max(Standing.solved_at), func.count())
+    .join(ChallengeRecord, col(ChallengeRecord.id) == Standing.board)
+    .where(Standing.points > 0, ~col(ChallengeRecord.private))
+    .group_by(col(Standing.user_id))
+)
+_POINTS_OF_USER = _POINTS.where(Standing.user_id == bindparam("user"))
+_EARNED = select(Standing.solved_by, Standing.points).where(
+    Standing.user_id == bindparam("user"), col(Standing.solved_by).is_not(None)
+)
 
 
 def reviewed(verdict: str | None, review: str | None) -> str | None:
@@ -67,10 +50,6 @@ def reviewed(verdict: str | None, review: str | None) -> str | None:
     if review == Review.REJECTED and verdict in RANKED_VERDICTS:
         return Verdict.HELD
     return verdict
-
-
-def band(position: float) -> float:
-    return float(_BANDS.create_decimal(repr(position))) + 0.0
 
 
 def with_attempt(summary: Summary, attempt: Attempt, edition: Edition) -> Summary:
@@ -84,7 +63,7 @@ def with_attempt(summary: Summary, attempt: Attempt, edition: Edition) -> Summar
             changes |= {"position": position, "since": when, "score": attempt.score}
     if verdict == Verdict.PASSED and (summary.solved_at is None or when < summary.solved_at):
         changes |= {"points": edition.config.points, "solved_at": when, "solved_by": attempt.id}
-    return replace(summary, **changes)
+    return summary._replace(**changes)
 
 
 def summarise(attempts: Iterable[Attempt], edition: Edition) -> dict[int, Summary]:
@@ -96,19 +75,16 @@ def summarise(attempts: Iterable[Attempt], edition: Edition) -> dict[int, Summar
     return summaries
 
 
-def stored(session: Session, board: int, user_id: int | None = None) -> dict[int, Summary]:
-    """By user id: everyone's, or one user's."""
-    query = select(Standing.user_id, *_SUMMARY_COLUMNS).where(Standing.board == board)
-    if user_id is not None:
-        query = query.where(Standing.user_id == user_id)
-    return {row[0]: Summary(*row[1:]) for row in session.connection().execute(query)}
+def points_by_submission(session: Session, user_id: int) -> dict[int | None, int]:
+    """Those of a user's submissions that earned a challenge's points."""
+    return dict(session.connection().execute(_EARNED, {"user": user_id}).all())
 
 
-def count_in(session: Session, listing: Listing, submission: Submission) -> None:
+def count_in(session: Session, listing: Listing, attempt: Attempt) -> None:
     """Add one newly graded submission."""
-    user_id = submission.user_id
+    user_id = attempt.user_id
     old = stored(session, listing.id, user_id)
-    new = {user_id: with_attempt(old.get(user_id, Summary()), submission, listing.live)}
+    new = {user_id: with_attempt(old.get(user_id, Summary()), attempt, listing.live)}
     _store_challenge_board(session, listing, old, new, user_id)
 
 
@@ -133,10 +109,10 @@ def _store_challenge_board(
     if listing.record.private:  # staff may try an assignment, but its board is the learners'
         ranked = ranked_users(session, listing.id, user_id)
         new = {
-            user: each if user in ranked else replace(each, position=None)
+            user: each if user in ranked else each._replace(position=None)
             for user, each in new.items()
         }
-    _store(session, listing.id, old, new)
+    store(session, listing.id, old, new)
     if not listing.record.private and _earnings(old) != _earnings(new):
         recount_points(session, user_id)
 
@@ -148,51 +124,10 @@ def _earnings(summaries: dict[int, Summary]) -> dict[int, tuple[int, datetime | 
 def recount_points(session: Session, user_id: int | None = None) -> None:
     """Derive the overall board, or one user's place on it, from the challenges' boards."""
     hold(session, "overall board")
-    query = (
-        select(
-            Standing.user_id, func.sum(Standing.points), func.max(Standing.solved_at), func.count()
-        )
-        .join(ChallengeRecord, col(ChallengeRecord.id) == Standing.board)
-        .where(Standing.points > 0, ~col(ChallengeRecord.private))
-        .group_by(col(Standing.user_id))
-    )
-    if user_id is not None:
-        query = query.where(Standing.user_id == user_id)
+    query = _POINTS if user_id is None else _POINTS_OF_USER
     # On this board `attempts` counts solved challenges.
     new = {
         user: Summary(position=-float(points), since=since, points=points, attempts=solved)
-        for user, points, since, solved in session.exec(query)
+        for user, points, since, solved in session.connection().execute(query, {"user": user_id})
     }
-    _store(session, OVERALL_BOARD, stored(session, OVERALL_BOARD, user_id), new)
-
-
-def _store(session: Session, board: int, old: dict[int, Summary], new: dict[int, Summary]) -> None:
-    leaving = {user: summary for user, summary in old.items() if new.get(user) != summary}
-    arriving = {user: summary for user, summary in new.items() if old.get(user) != summary}
-    connection = session.connection()
-    if leaving:
-        row = (col(Standing.board) == board) & (col(Standing.user_id) == bindparam("user"))
-        connection.execute(delete(Standing).where(row), [{"user": user} for user in leaving])
-    if arriving:
-        rows = [{"board": board, "user_id": user} | asdict(each) for user, each in arriving.items()]
-        connection.execute(insert(Standing), rows)
-    if leaving or arriving:
-        moves = _bands(arriving.values())
-        moves.subtract(_bands(leaving.values()))
-        _move_tallies(session, board, moves)
-        announce(session, board_topic(board))
-
-
-def _bands(summaries: Iterable[Summary]) -> Counter[float]:
-    return Counter(band(each.position) for each in summaries if each.position is not None)
-
-
-def _move_tallies(session: Session, board: int, moves: Counter[float]) -> None:
-    rows = [{"board": board, "band": band, "users": move} for band, move in moves.items() if move]
-    if rows:
-        on_sqlite = session.get_bind().dialect.name == "sqlite"
-        add = sqlite.insert(Tally) if on_sqlite else postgresql.insert(Tally)
-        upsert = add.on_conflict_do_update(
-            index_elements=["board", "band"], set_={"users": Tally.users + add.excluded.users}
-        )
-        session.connection().execute(upsert, rows)
+    store(session, OVERALL_BOARD, stored(session, OVERALL_BOARD, user_id), new)

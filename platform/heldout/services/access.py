@@ -64,6 +64,9 @@ def managed_challenges(user: User) -> ColumnElement[bool]:
 
 def find_challenge(site: Site, session: Session, viewer: Viewer, slug: str) -> Listing:
     """A challenge that the viewer may not see is as absent as one that does not exist."""
+    listing = site.library.by_slug(session, slug)
+    if listing and not listing.record.private and listing.record.state != State.DRAFT:
+        return listing  # as for any visitor, and quicker than the whole rule
     return _find(site, session, visible_challenges(viewer), slug)
 
 

@@ -2,14 +2,19 @@
 
 import json
 
+from sqlmodel import col, insert
+
+from heldout import clock
 from heldout.dispatch.queue import add_jobs
 from heldout.errors import NotFoundError
 from heldout.grading.results import Report, Verdict
 from heldout.records.database import hold
-from heldout.records.tables import JobKind, PracticeRun, QueuedJob, User
+from heldout.records.tables import JobKind, PracticeRun, User
 from heldout.services import access, quota
 from heldout.services.site import Site
 from heldout.services.waiting import Work, unfinished
+
+_ADD = insert(PracticeRun).returning(col(PracticeRun.id))
 
 
 class RunView(Work, Report):
@@ -18,7 +23,7 @@ class RunView(Work, Report):
     points: int = 0  # always: the shape is a submission's
 
 
-def start_run(site: Site, user: User, slug: str, code: str, *, folds: bool = False) -> int:
+def start_run(site: Site, user: User, slug: str, code: str, *, folds: bool = False) -> RunView:
     quota.require_acceptable_code(code)
     with site.database.write() as session:
         hold(session, f"user:{user.id}")
@@ -26,12 +31,10 @@ def start_run(site: Site, user: User, slug: str, code: str, *, folds: bool = Fal
         access.require_open(listing)
         quota.require_run_rate(site, session, user)
         quota.require_queue_room(site, session, user)
-        run = PracticeRun(user_id=user.id, challenge_id=listing.id, code=code, folds=folds)
-        session.add(run)
-        session.flush()
-        job = QueuedJob(kind=JobKind.PRACTICE, user_id=user.id, subject_id=run.id)
-        add_jobs(session, site.dispatcher, job)
-        return run.id
+        row = {"user_id": user.id, "challenge_id": listing.id, "code": code, "folds": folds}
+        number = session.connection().execute(_ADD, row | {"received_at": clock.now()}).scalar_one()
+        add_jobs(session, site.dispatcher, JobKind.PRACTICE, [(number, user.id)])
+    return RunView(id=number, status="queued")
 
 
 def view_run(site: Site, user: User, run_id: int) -> RunView:

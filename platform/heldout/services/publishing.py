@@ -16,7 +16,6 @@ from heldout.records.tables import (
     ChallengeRecord,
     JobKind,
     Origin,
-    QueuedJob,
     Stage,
     State,
     Submission,
@@ -96,7 +95,7 @@ def _require_changeable(session: Session, listing: Listing) -> None:
     if _is_closed_assignment(session, listing):
         raise ConflictError(
             f"{listing.slug} is a closed assignment, and stays on the version that graded it. "
-            "Use another name for the changed challenge."
+            "To change it, move its deadline into the future."
         )
 
 
@@ -110,14 +109,8 @@ def _start_rejudge(site: Site, session: Session, listing: Listing) -> None:
     """With nothing to rejudge, nobody can gain or lose, and the version goes live at once."""
     pending = _pending(site, session, listing)
     graded = select(Submission.id, Submission.user_id).where(versions.rejudgeable(listing.id))
-    jobs = [
-        QueuedJob(
-            kind=JobKind.REJUDGE, user_id=user, subject_id=subject, version_id=pending.version.id
-        )
-        for subject, user in session.exec(graded)
-    ]
-    if jobs:
-        add_jobs(session, site.dispatcher, *jobs)
+    if subjects := session.exec(graded).all():
+        add_jobs(session, site.dispatcher, JobKind.REJUDGE, subjects, pending.version.id)
     else:
         versions.publish(session, listing, pending)
 
@@ -139,6 +132,8 @@ def rejudge(site: Site, user: User, slug: str) -> None:
         listing = _managed(site, session, user, slug)
         if site.library.pending(session, listing.record) is not None:
             raise ConflictError(f"{slug} has a pending version. Publish or discard it first.")
+        if listing.live.version.packages != installed_packages():
+            _require_changeable(session, listing)
         versions.repeat_version(session, listing.live).publish_when_ready = True
         _start_rejudge(site, session, listing)
 

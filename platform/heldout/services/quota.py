@@ -3,7 +3,8 @@
 from datetime import UTC, datetime, time, timedelta
 
 from pydantic import BaseModel
-from sqlmodel import Session, col, func, select
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, func, or_, select
 
 from heldout import clock
 from heldout.errors import ConflictError, InvalidError, TooLargeError, TryLaterError
@@ -17,6 +18,19 @@ EVER = datetime.fromtimestamp(0, UTC)
 MINUTE = timedelta(minutes=1)
 QUEUE_RETRY_SECONDS = 10
 ONE_USERS_SHARE_OF_QUEUE = 0.1
+
+_SUBMISSIONS_SINCE = select(func.count()).where(
+    Submission.user_id == bindparam("user"),
+    Submission.challenge_id == bindparam("challenge"),
+    Submission.received_at >= bindparam("start"),
+    Submission.counts == bindparam("counted"),
+)
+_RUNS_SINCE = select(func.count(), func.min(PracticeRun.received_at)).where(
+    PracticeRun.user_id == bindparam("user"), PracticeRun.received_at > bindparam("start")
+)
+_WAITING = select(
+    func.count(), func.count().filter(col(QueuedJob.user_id) == bindparam("user"))
+).where(or_(*(QueuedJob.kind == kind for kind in AWAITED_KINDS)))
 
 
 class Allowance(BaseModel):
@@ -71,11 +85,8 @@ def require_free_submission_rate(
 
 def require_run_rate(site: Site, session: Session, user: User) -> None:
     now = clock.now()
-    count, oldest = session.exec(
-        select(func.count(), func.min(PracticeRun.received_at)).where(
-            PracticeRun.user_id == user.id, PracticeRun.received_at > now - MINUTE
-        )
-    ).one()
+    recent = {"user": user.id, "start": now - MINUTE}
+    count, oldest = session.connection().execute(_RUNS_SINCE, recent).one()
     if count >= site.settings.runs_per_minute:
         wait = oldest + MINUTE - now
         raise TryLaterError(
@@ -86,11 +97,7 @@ def require_run_rate(site: Site, session: Session, user: User) -> None:
 
 
 def require_queue_room(site: Site, session: Session, user: User) -> None:
-    waiting, own = session.exec(
-        select(func.count(), func.count().filter(col(QueuedJob.user_id) == user.id)).where(
-            col(QueuedJob.kind).in_(AWAITED_KINDS)
-        )
-    ).one()
+    waiting, own = session.connection().execute(_WAITING, {"user": user.id}).one()
     limit = site.settings.queue_limit
     if waiting >= limit:
         cause = "The queue is full"
@@ -104,11 +111,5 @@ def require_queue_room(site: Site, session: Session, user: User) -> None:
 def _submissions_since(
     session: Session, user: User, listing: Listing, start: datetime, *, counted: bool
 ) -> int:
-    return session.exec(
-        select(func.count()).where(
-            Submission.user_id == user.id,
-            Submission.challenge_id == listing.id,
-            Submission.received_at >= start,
-            Submission.counts == counted,
-        )
-    ).one()
+    which = {"user": user.id, "challenge": listing.id, "start": start, "counted": counted}
+    return session.connection().execute(_SUBMISSIONS_SINCE, which).scalar_one()

@@ -30,7 +30,6 @@ log = structlog.get_logger()
 
 @contextmanager
 def running(site: Site) -> Iterator[None]:
-    _load_scoring()
     with closing(_Caretaker(site)) as caretaker:
         caretaker.settle_in()
         site.dispatcher.start()
@@ -45,16 +44,11 @@ def working(settings: Settings, sandbox: "Sandbox") -> Iterator[None]:
     from heldout.dispatch.environment import create_but_never_upgrade
 
     with closing(open_database(settings, create_but_never_upgrade)) as database:
-        _load_scoring()
         await_sandbox(sandbox)
         dispatcher = DistributedDispatcher(database, Library(), sandbox, serves=False, grades=True)
         with closing(dispatcher):
             dispatcher.start()
             yield
-
-
-def _load_scoring() -> None:
-    import sklearn.metrics  # noqa: F401  (loaded while the sandbox warms, not by the first score)
 
 
 class _Caretaker(threading.Thread):

@@ -1,19 +1,22 @@
 """Submitting code, and reading what became of it."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
+from sqlalchemy import bindparam
 from sqlalchemy.orm import defer
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, insert, select
 
 from heldout import clock
 from heldout.dispatch.queue import add_jobs
 from heldout.errors import ConflictError, NotFoundError
-from heldout.grading.precheck import precheck
+from heldout.grading.precheck import is_quick_to_read, precheck
 from heldout.grading.results import Verdict
 from heldout.records.database import hold
 from heldout.records.library import Listing
-from heldout.records.standings import reviewed
-from heldout.records.tables import JobKind, QueuedJob, Review, Standing, Submission, User
+from heldout.records.standings import points_by_submission, reviewed
+from heldout.records.tables import JobKind, Review, Submission, User
 from heldout.services import access, quota
 from heldout.services.site import Site
 from heldout.services.waiting import Work, unfinished
@@ -23,6 +26,12 @@ REVIEW_MESSAGES = {
     (Review.CLEARED, Verdict.PASSED): "An instructor looked at this submission and cleared it.",
     (Review.REJECTED, Verdict.HELD): "An instructor rejected this submission. It does not count.",
 }
+
+_ADD = insert(Submission).returning(col(Submission.id))
+_BY_ID = select(Submission).where(Submission.id == bindparam("id"))
+_BY_KEY = select(Submission).where(
+    Submission.user_id == bindparam("user"), Submission.request_key == bindparam("key")
+)
 
 
 class SubmissionView(Work):
@@ -37,7 +46,9 @@ class SubmissionView(Work):
     review: Review | None = None
 
 
-def submit(site: Site, user: User, slug: str, code: str, request_key: str | None = None) -> int:
+def submit(
+    site: Site, user: User, slug: str, code: str, request_key: str | None = None
+) -> SubmissionView:
     """Store the code durably and queue it. The same `request_key` gives the same submission."""
     received_at = clock.now()
     quota.require_acceptable_code(code)
@@ -46,43 +57,45 @@ def submit(site: Site, user: User, slug: str, code: str, request_key: str | None
         hold(session, f"user:{user.id}")
         listing = access.find_challenge(site, session, user, slug)
         if request_key and (earlier := _sent_before(session, user, listing, code, request_key)):
-            return earlier
+            return describe(site, session, [listing], [earlier])[0]
         access.require_open(listing)
         access.require_in_time(session, user, listing, received_at)
-        submission = Submission(
-            user_id=user.id,
-            challenge_id=listing.id,
-            code=code,
-            request_key=request_key,
-            received_at=received_at,
-        )
-        if refusal is None:
-            quota.require_attempt(site, session, user, listing)
-            quota.require_queue_room(site, session, user)
-        else:
+        row: dict[str, Any] = {
+            "user_id": user.id,
+            "challenge_id": listing.id,
+            "code": code,
+            "request_key": request_key,
+            "received_at": received_at,
+        }
+        if refusal is not None or not is_quick_to_read(code):  # which the grader may yet refuse
             quota.require_free_submission_rate(site, session, user, listing)
-            submission.sqlmodel_update(refusal)
-            submission.counts, submission.graded_at = False, received_at
-            submission.version_id = listing.live.version.id
-        session.add(submission)
-        session.flush()
-        if refusal is None:
-            job = QueuedJob(kind=JobKind.SUBMIT, user_id=user.id, subject_id=submission.id)
-            add_jobs(session, site.dispatcher, job)
-        return submission.id
+        if refusal is not None:
+            refused = Submission(
+                **row, counts=False, graded_at=received_at, version_id=listing.live.version.id
+            )
+            session.add(refused.sqlmodel_update(refusal))
+            session.flush()
+            return describe(site, session, [listing], [refused])[0]
+        quota.require_attempt(site, session, user, listing)
+        quota.require_queue_room(site, session, user)
+        number = session.connection().execute(_ADD, row).scalar_one()
+        add_jobs(session, site.dispatcher, JobKind.SUBMIT, [(number, user.id)])
+    return SubmissionView(
+        id=number, status="queued", challenge=listing.slug, received_at=received_at
+    )
 
 
-def _sent_before(session: Session, user: User, listing: Listing, code: str, key: str) -> int | None:
-    earlier = session.exec(
-        select(Submission).where(Submission.user_id == user.id, Submission.request_key == key)
-    ).first()
+def _sent_before(
+    session: Session, user: User, listing: Listing, code: str, key: str
+) -> Submission | None:
+    earlier = session.exec(_BY_KEY, params={"user": user.id, "key": key}).first()
     if earlier and (earlier.challenge_id, earlier.code) != (listing.id, code):
         raise ConflictError("That Idempotency-Key was used for another submission.")
-    return earlier.id if earlier else None
+    return earlier
 
 
 def find_submission(session: Session, user: User, submission_id: int) -> Submission:
-    submission = session.get(Submission, submission_id)
+    submission = session.exec(_BY_ID, params={"id": submission_id}).first()
     if submission is None or not access.may_see_work(session, user, submission):
         raise NotFoundError(f"You have no submission {submission_id}.")
     return submission
@@ -92,7 +105,7 @@ def view_submission(site: Site, user: User, submission_id: int) -> SubmissionVie
     with site.database.read() as session:
         submission = find_submission(session, user, submission_id)
         listing = site.library.by_id(session, submission.challenge_id)
-        return describe(site, session, listing, [submission])[0]
+        return describe(site, session, [listing], [submission])[0]
 
 
 def submitted_code(site: Site, user: User, submission_id: int) -> str:
@@ -117,27 +130,20 @@ def history(
             query = query.where(Submission.id < before)
         newest = query.order_by(col(Submission.id).desc()).limit(HISTORY_PAGE)
         found = session.exec(newest.options(defer(Submission.code))).all()  # type: ignore[arg-type]
-        views = [
-            view
-            for listing in listings
-            for view in describe(
-                site, session, listing, [each for each in found if each.challenge_id == listing.id]
-            )
-        ]
-        return sorted(views, key=lambda view: -view.id)
+        return describe(site, session, listings, found)
 
 
 def describe(
-    site: Site, session: Session, listing: Listing, submissions: list[Submission]
+    site: Site, session: Session, listings: Sequence[Listing], submissions: Sequence[Submission]
 ) -> list[SubmissionView]:
-    """Submissions to one challenge as their authors may see them: rounded, and no final score."""
-    earned: dict[int | None, int] = {}
-    if solvers := {each.user_id for each in submissions if each.score is not None}:
-        theirs = (Standing.board == listing.id, col(Standing.user_id).in_(solvers))
-        earned = dict(
-            session.exec(select(Standing.solved_by, Standing.points).where(*theirs)).all()
-        )
-    return [_view(site, session, listing, each, earned.get(each.id, 0)) for each in submissions]
+    """One user's submissions as they may see them: rounded, and with no final score."""
+    by_id = {listing.id: listing for listing in listings}
+    scored = any(each.score is not None for each in submissions)
+    earned = points_by_submission(session, submissions[0].user_id) if scored else {}
+    return [
+        _view(site, session, by_id[each.challenge_id], each, earned.get(each.id, 0))
+        for each in submissions
+    ]
 
 
 def _view(

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, TypeVar
 
@@ -9,6 +10,7 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel
 
+from heldout.errors import UnavailableError
 from heldout.records.news import run_topic, submission_topic
 from heldout.records.tables import MAX_ID
 from heldout.services import practice, submissions
@@ -42,17 +44,23 @@ class PracticeSolution(Solution):
     folds: bool = False
 
 
-async def _result(site: Site, topic: str, seconds: float, look: Callable[[], View]) -> View:
-    """The result, or how things stand when the time is up."""
+async def _result(
+    site: Site, topic: str, seconds: float, look: Callable[[], View], view: View | None = None
+) -> View:
+    """The result, or how things stand when the time is up. `view` is how they stood just now."""
     news = site.database.news
     deadline = time.monotonic() + min(seconds, MAX_WAIT_SECONDS)
-    with news.subscribe(topic) as subscription:
-        while True:
-            view = await RESULTS.run(look)
-            left = deadline - time.monotonic()
-            if view.status == "done" or left <= 0 or news.closing:
-                return view
-            await subscription.wait(left)
+    with news.subscribe(topic, once=view is not None) as subscription:
+        view = view or await RESULTS.run(look)
+        while view.status != "done":
+            if not news.closing:
+                await subscription.wait(deadline - time.monotonic())
+            # The work is stored, so its sender must learn its id whatever has happened since.
+            with suppress(UnavailableError):
+                view = await RESULTS.run(look)
+            if news.closing or time.monotonic() >= deadline:
+                break
+    return view
 
 
 async def _changes(site: Site, topic: str, look: Callable[[], View]) -> AsyncIterator[View]:
@@ -82,8 +90,9 @@ async def submit(
     request_key: RequestKey = None,
 ) -> SubmissionView:
     """Grade code on the hidden rows. Answers 202 if the result is not there yet."""
-    number = await INTAKE.run(submissions.submit, site, user, slug, body.code, request_key)
-    return _accepted(response, await view_submission(site, user, number, wait))
+    view = await INTAKE.run(submissions.submit, site, user, slug, body.code, request_key)
+    look = partial(submissions.view_submission, site, user, view.id)
+    return _accepted(response, await _result(site, submission_topic(view.id), wait, look, view))
 
 
 @router.get("/submissions/{number}")
@@ -134,8 +143,9 @@ async def start_run(
     wait: Wait = 0,
 ) -> RunView:
     """Practise on the training rows. Answers 202 if the result is not there yet."""
-    number = await INTAKE.run(practice.start_run, site, user, slug, body.code, folds=body.folds)
-    return _accepted(response, await view_run(site, user, number, wait))
+    view = await INTAKE.run(practice.start_run, site, user, slug, body.code, folds=body.folds)
+    look = partial(practice.view_run, site, user, view.id)
+    return _accepted(response, await _result(site, run_topic(view.id), wait, look, view))
 
 
 @router.get("/runs/{number}")
