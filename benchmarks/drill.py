@@ -1,19 +1,14 @@
-"""The drills at full length: `python -m benchmarks.drill [faults] [leaks] [latency]`.
+"""The drills at full length: `python -m benchmarks.drill [faults] [leaks]`.
 
 Each runs real commands on SQLite and on a throw-away PostgreSQL, and fails on a broken guarantee.
 """
 
-import statistics
 import sys
 import tempfile
-import time
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-
 from support.drills import fault_drill, leak_drill, takeover_drill
-from support.folders import scoring
 from support.postgresql import running_cluster
 from support.processes import installed
 
@@ -50,27 +45,7 @@ def leaks():
         print(f"{database}: 10,000 runs\n  before {before}\n  after  {after}")
 
 
-def latency():
-    """The two sites take turns, so that both meet the same noise."""
-    with fresh_site("SQLite") as (embedded, _), fresh_site("PostgreSQL") as (shared, _):
-        learners = {
-            "embedded": embedded.learner(embedded.server().ready()),
-            "with a worker": shared.learner(shared.server(serve_grades=False).ready()),
-        }
-        shared.worker().ready()
-        times = {name: [] for name in learners}
-        for number in range(300):
-            for name, learner in learners.items():
-                time.sleep(0.03)
-                started = time.perf_counter()
-                learner.submit(f"{scoring(0.9)}# {number}", "line")
-                times[name].append(1000 * (time.perf_counter() - started))
-    medians = {name: statistics.median(each[50:]) for name, each in times.items()}
-    for name, median in medians.items():
-        print(f"Idle latency, {name}: {median:.1f} ms, {median / medians['embedded']:.2f} times")
-
-
 if __name__ == "__main__":
-    drills = {drill.__name__: drill for drill in (faults, leaks, latency)}
+    drills = {drill.__name__: drill for drill in (faults, leaks)}
     for name in sys.argv[1:] or drills:
         drills[name]()

@@ -38,13 +38,18 @@ async def _exchange(address, request):
     return response
 
 
-async def _browse(address, token, times):
+async def _time_page(address, token, page):
+    started = time.perf_counter()
+    response = await _exchange(address, _request(address, token, f"GET {page}"))
+    assert response.startswith(b"HTTP/1.1 200"), response[:500]
+    return time.perf_counter() - started
+
+
+async def _browse(address, token, visits):
+    """No visit waits for the one before, or a stall would count only once."""
     for page in cycle(PAGES):
         await asyncio.sleep(SECONDS_BETWEEN_PAGES)
-        started = time.perf_counter()
-        response = await _exchange(address, _request(address, token, f"GET {page}"))
-        assert response.startswith(b"HTTP/1.1 200"), response[:500]
-        times.append(time.perf_counter() - started)
+        visits.append(asyncio.create_task(_time_page(address, token, page)))
 
 
 async def _all_at_once(address, tokens, readers_token):
@@ -54,13 +59,14 @@ async def _all_at_once(address, tokens, readers_token):
         _request(address, token, target, json.dumps({"code": varied(SCIKIT_LEARN)}))
         for token in tokens
     ]
-    page_times = []
+    visits = []
     async with asyncio.TaskGroup() as tasks:
-        browsing = tasks.create_task(_browse(address, readers_token, page_times))
+        browsing = tasks.create_task(_browse(address, readers_token, visits))
         started = time.perf_counter()
         responses = await asyncio.gather(*(_exchange(address, each) for each in requests))
         taken = time.perf_counter() - started
         browsing.cancel()
+    page_times = await asyncio.gather(*visits)
     return taken, sum(b'"verdict":"passed"' in each for each in responses), page_times
 
 

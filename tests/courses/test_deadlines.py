@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from heldout.services import login
 from support.courses import Class, taken
 from support.folders import scoring
 
@@ -58,6 +59,21 @@ def test_receipt_decides_lateness_and_not_grading(course, calendar):
     sent = learner.offer(f"import time\ntime.sleep(1)\n{PASS}", "exam", wait=0).json()
     calendar.at("2027-03-11T00:30:00")
     assert learner.api(f"/submissions/{sent['id']}", wait=60)["verdict"] == "passed"
+    course.settle()
+    assert course.grades() == {"learner": 10}
+
+
+def test_waiting_behind_others_to_be_stored_makes_nobody_late(course, calendar, monkeypatch):
+    course.assign()
+    learner, identify = course.learner(), login.identify
+
+    def identify_much_later(*arguments):
+        calendar.at("2027-03-11T00:30:00")
+        return identify(*arguments)
+
+    calendar.at("2027-03-10T23:58:59")
+    monkeypatch.setattr(login, "identify", identify_much_later)
+    assert learner.submit(PASS, "exam")["verdict"] == "passed"
     course.settle()
     assert course.grades() == {"learner": 10}
 

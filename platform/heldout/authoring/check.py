@@ -5,11 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from heldout.authoring.generator import GeneratorError, generate_rows
-from heldout.authoring.leaks import leaking_columns, repeated_rows
 from heldout.authoring.overlaps import overlapping_windows
 from heldout.authoring.report import CheckReport, Figures, Findings
 from heldout.authoring.salvage import STATED_SCORES, practice_rows, usable_config, usable_rows
-from heldout.authoring.signal import missing_signal
 from heldout.authoring.solutions import SolutionChecks
 from heldout.authoring.sources import find_source
 from heldout.catalog.challenge import Challenge, Sheet
@@ -62,6 +60,10 @@ def check_challenge(challenge: Challenge, runner: Runner) -> CheckReport:
 def _examine(
     challenge: Challenge, runner: Runner, findings: Findings, unknown: frozenset[str]
 ) -> None:
+    # These load pandas, which a server does without until it checks a challenge.
+    from heldout.authoring.leaks import leaking_columns, repeated_rows
+    from heldout.authoring.signal import missing_signal
+
     config, dataset, figures = challenge.config, challenge.rows, findings.figures
     figures.metric, figures.target = config.metric, None if "target" in unknown else config.target
     figures.rows = {name: len(rows) for name, rows in dataset.splits().items() if name != "truth"}
@@ -75,6 +77,9 @@ def _examine(
 def _examine_without_hidden_rows(
     folder: Path, contents: Contents, sheet: Sheet, runner: Runner, findings: Findings
 ) -> None:
+    from heldout.authoring.leaks import leaking_columns
+    from heldout.authoring.signal import missing_signal
+
     if (dataset := practice_rows(folder, contents, sheet.config)) is None:
         for name in ("starter", "baseline", "reference"):
             if name in contents.texts and (mistake := precheck(contents.texts[name])):

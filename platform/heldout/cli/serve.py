@@ -1,5 +1,6 @@
 """`heldout serve`."""
 
+import gc
 import socket
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,6 +54,7 @@ def serve(
             server = Server(site)
             with running(site):
                 _greet(site, listener.getsockname()[1])
+                gc.freeze()  # or a full collection stops every request for 0.1 s
                 server.run([listener])
 
 

@@ -1,6 +1,7 @@
 """Refuses, before any of it runs, code whose mistake should cost no attempt."""
 
 import json
+from functools import lru_cache
 
 from heldout.grading.inside.mistakes import Mistake, find_mistake
 from heldout.grading.results import Refusal, Verdict
@@ -10,12 +11,14 @@ from heldout_sandbox.job import Ending, Job
 
 _ENTRY = "heldout.grading.inside.mistakes:serve"
 _READING_SECONDS = 2
+# Code is read when it arrives, and again when its turn comes.
+_remembered_mistake = lru_cache(maxsize=1024)(find_mistake)
 
 
 def precheck(code: str) -> Refusal | None:
     """An `error` for a syntax error or a certainly missing `predict`, within milliseconds.
     None if there is neither, or if the code may take longer than that to read."""
-    return _refusal(find_mistake(code)) if is_quick_to_read(code) else None
+    return _refusal(_remembered_mistake(code)) if is_quick_to_read(code) else None
 
 
 def check_in_full(code: str, runner: Runner) -> Refusal | None:

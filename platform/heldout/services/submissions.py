@@ -8,7 +8,6 @@ from sqlalchemy import bindparam
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, insert, select
 
-from heldout import clock
 from heldout.dispatch.queue import add_jobs
 from heldout.errors import ConflictError, NotFoundError
 from heldout.grading.precheck import is_quick_to_read, precheck
@@ -47,10 +46,9 @@ class SubmissionView(Work):
 
 
 def submit(
-    site: Site, user: User, slug: str, code: str, request_key: str | None = None
+    site: Site, user: User, slug: str, code: str, received_at: datetime, request_key: str | None
 ) -> SubmissionView:
     """Store the code durably and queue it. The same `request_key` gives the same submission."""
-    received_at = clock.now()
     quota.require_acceptable_code(code)
     refusal = precheck(code)
     with site.database.write() as session:

@@ -1,5 +1,6 @@
 """What a route knows of its request: the site, who asks, and from where."""
 
+from collections.abc import Callable
 from ipaddress import ip_address
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -73,8 +74,14 @@ async def current_instructor(viewer: Viewer) -> User:
     return access.require_instructor(viewer)
 
 
+async def sender(request: Request, site: CurrentSite, bearer: Bearer) -> Callable[[], User]:
+    return lambda: access.require_user(current_viewer(request, site, bearer))
+
+
 SignedIn = Annotated[User, Depends(current_user)]
 Instructor = Annotated[User, Depends(current_instructor)]
+# Finds the signed-in user when it is called, so that a route can do that in its own lane.
+Sender = Annotated[Callable[[], User], Depends(sender)]
 
 
 def site_url(request: Request) -> str:

@@ -10,16 +10,17 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel
 
+from heldout import clock
 from heldout.errors import UnavailableError
 from heldout.records.news import run_topic, submission_topic
-from heldout.records.tables import MAX_ID
+from heldout.records.tables import MAX_ID, User
 from heldout.services import practice, submissions
 from heldout.services.practice import RunView
 from heldout.services.site import Site
 from heldout.services.submissions import SubmissionView
 from heldout.services.waiting import Work
 from heldout.web.api.challenges import Code
-from heldout.web.context import CurrentSite, Id, SignedIn, Text
+from heldout.web.context import CurrentSite, Id, Sender, SignedIn, Text
 from heldout.web.lanes import INTAKE, RESULTS
 
 router = APIRouter(tags=["submissions and runs"])
@@ -42,6 +43,10 @@ class Solution(BaseModel):
 
 class PracticeSolution(Solution):
     folds: bool = False
+
+
+async def _take_in(sender: Sender, store: Callable[[User], View]) -> tuple[User, View]:
+    return await INTAKE.run(lambda: ((user := sender()), store(user)))
 
 
 async def _result(
@@ -83,14 +88,18 @@ def _accepted(response: Response, view: View) -> View:
 async def submit(
     response: Response,
     site: CurrentSite,
-    user: SignedIn,
+    sender: Sender,
     slug: str,
     body: Solution,
     wait: Wait = 0,
     request_key: RequestKey = None,
 ) -> SubmissionView:
     """Grade code on the hidden rows. Answers 202 if the result is not there yet."""
-    view = await INTAKE.run(submissions.submit, site, user, slug, body.code, request_key)
+    received_at = clock.now()  # the code is all here; at a deadline it may wait for the lane
+    user, view = await _take_in(
+        sender,
+        lambda user: submissions.submit(site, user, slug, body.code, received_at, request_key),
+    )
     look = partial(submissions.view_submission, site, user, view.id)
     return _accepted(response, await _result(site, submission_topic(view.id), wait, look, view))
 
@@ -137,13 +146,15 @@ def history(
 async def start_run(
     response: Response,
     site: CurrentSite,
-    user: SignedIn,
+    sender: Sender,
     slug: str,
     body: PracticeSolution,
     wait: Wait = 0,
 ) -> RunView:
     """Practise on the training rows. Answers 202 if the result is not there yet."""
-    view = await INTAKE.run(practice.start_run, site, user, slug, body.code, folds=body.folds)
+    user, view = await _take_in(
+        sender, lambda user: practice.start_run(site, user, slug, body.code, folds=body.folds)
+    )
     look = partial(practice.view_run, site, user, view.id)
     return _accepted(response, await _result(site, run_topic(view.id), wait, look, view))
 
