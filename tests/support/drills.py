@@ -158,7 +158,7 @@ def takeover_drill(site):
 
 @dataclass(frozen=True)
 class Holdings:
-    megabytes: float  # resident, of the server and its template
+    megabytes: float  # of the server and its template, without files' pages, which come and go
     descriptors: int
     threads: int
     processes: int
@@ -173,7 +173,7 @@ def _holdings(daemon):
         lasting = [own, *own.children()]
         looks.append(
             (
-                sum(each.memory_info().rss for each in lasting) / 2**20,
+                sum((use := each.memory_info()).rss - use.shared for each in lasting) / 2**20,
                 sum(each.num_fds() for each in lasting),
                 sum(each.num_threads() for each in lasting),
                 len(daemon.family()),

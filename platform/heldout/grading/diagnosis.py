@@ -68,6 +68,8 @@ def diagnose(evidence: Evidence) -> list[Finding]:
             "curvature": _curvature(evidence),
             "outliers": None if texts["wild_extrapolation"] else _outliers(evidence),
         }
+        if not any(texts.values()):
+            texts["overshoot"] = _overshoot(evidence)
     # One far-out row makes any score look uncertain, and is the thing to fix.
     if not any(texts.get(kind) for kind in ("wild_extrapolation", "outliers", "worse_than_mean")):
         texts = {"too_few_rows": _too_few_rows(evidence), **texts}
@@ -183,6 +185,20 @@ def _outliers(evidence: Evidence) -> str | None:
         f"A few outliers dominate: RMSE ({rmse:.3g}) is far above MAE ({mae:.3g}), and the worst "
         f"{worst:,} of {len(squares):,} rows make {share:.0%} of the squared error. Find them in "
         "the residual plot; if they are bad labels, a robust loss keeps them from pulling the fit."
+    )
+
+
+def _overshoot(evidence: Evidence) -> str | None:
+    actual, predicted = evidence.validation.actual, evidence.validation.predicted
+    swings, truths = predicted - predicted.mean(), actual - actual.mean()
+    share = swings @ truths / (swings @ swings)
+    standard_error = (truths - share * swings).std() / np.linalg.norm(swings)
+    if not 0 < share < min(0.9, 1 - 3 * standard_error):
+        return None
+    return (
+        f"The predictions swing too far: where one lies above or below their average, the label "
+        f"does so only {share:.0%} as much. Some of what the model follows is noise. Pull it "
+        "towards the average, by fitting its weights to the rows or by regularising them."
     )
 
 

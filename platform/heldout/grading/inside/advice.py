@@ -2,7 +2,6 @@
 
 import errno
 import re
-from bdb import BdbQuit
 from traceback import walk_tb
 
 from heldout.grading.inside.tracebacks import headline
@@ -98,10 +97,10 @@ class ContractError(Exception):
 
 def advice_for(error: BaseException) -> str:
     """A sentence or two, or nothing."""
+    if "bdb" in _packages_passed(error):  # how the debugger gives up differs between Pythons
+        return "Remove the breakpoint, or debug on your own computer with `heldout run --local`."
     if isinstance(error, SystemExit):
         return "Do not exit: return the predictions from predict."
-    if isinstance(error, BdbQuit):
-        return "Remove the breakpoint, or debug on your own computer with `heldout run --local`."
     if isinstance(error, NameError) and error.name in _USUAL_IMPORTS:
         return f"Add `{_USUAL_IMPORTS[error.name]}` at the top."
     if isinstance(error, OSError):
@@ -110,9 +109,14 @@ def advice_for(error: BaseException) -> str:
     return next((advice for pattern, advice in _BY_TEXT if re.search(pattern, text)), "")
 
 
+def _packages_passed(error: BaseException) -> list[str]:
+    """Outermost first."""
+    names = (frame.f_globals.get("__name__") for frame, _ in walk_tb(error.__traceback__))
+    return [str(name).partition(".")[0] for name in names]
+
+
 def _advice_for_refusal(error: OSError) -> str:
-    for frame, _ in walk_tb(error.__traceback__):
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    for package in _packages_passed(error):
         if package in _BY_MODULE:
             return _BY_MODULE[package]
     if error.filename is not None or isinstance(error, FileNotFoundError):
