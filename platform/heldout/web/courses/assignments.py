@@ -104,8 +104,9 @@ def edit_page(
 ) -> Response:
     task = gradebook.view_task(site, seat, assignment_id)
     rules, zone = task.schedule.assignment, seat.course.time_zone
-    times = {name: as_typed(getattr(rules, name), zone) for name in ("opens_at", "due_at")}
-    return _form_page(request, site, seat, FormState(**rules.model_dump() | times), task)
+    typed = {name: as_typed(getattr(rules, name), zone) for name in ("opens_at", "due_at")}
+    typed["late_percent"] = str(rules.late_percent).removesuffix(".0")
+    return _form_page(request, site, seat, FormState(**rules.model_dump() | typed), task)
 
 
 @router.post("/{assignment_id}/edit")
