@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -76,6 +77,21 @@ def test_waiting_behind_others_to_be_stored_makes_nobody_late(course, calendar, 
     assert learner.submit(PASS, "exam")["verdict"] == "passed"
     course.settle()
     assert course.grades() == {"learner": 10}
+
+
+def test_home_leads_to_an_assignment_until_it_closes(course, calendar):
+    course.assign(**LATE_POLICY)
+    learner = course.learner()
+    taken(course.extend("learner", "2027-03-11T23:59"))
+
+    def shown():
+        (exam,) = (each for each in learner.api("/challenges") if each["slug"] == "exam")
+        leads_to = re.search(r'button primary" href="/challenges/([^"]+)', learner.get("/").text)
+        return exam["my_deadline"], leads_to[1]
+
+    assert shown() == ({"due_at": "2027-03-11T23:59:00Z", "closed": False}, "exam")
+    calendar.at("2027-03-25T12:00:00")
+    assert shown() == ({"due_at": "2027-03-11T23:59:00Z", "closed": True}, "noisy-quadratic")
 
 
 def test_an_extension_clears_a_penalty_with_no_rerun_and_never_shortens_a_deadline(

@@ -18,7 +18,7 @@ HIDDEN_LABEL, SEED, FINAL_SCORE = "1.00073137", "918273645", "0.9775"
 CODE, REFERENCE, PRINTED = "marker_in_code", "marker_in_reference", "marker_in_print"
 
 ANYONE = r"""
-    /(|healthz|metrics|openapi.json|cli|static/.*|leaderboard|challenges|login|logout|signup)
+    /(|healthz|metrics|openapi.json|cli.*|static/.*|leaderboard|challenges|login|logout|signup)
     /(setup|password|claim|join)/{\w+}
     /api/v1/(signup|session|challenges|leaderboard.*)
     POST./api/v1/login

@@ -1,5 +1,6 @@
 """The package as users install it, in a new environment outside the checkout."""
 
+import io
 import os
 import re
 import shutil
@@ -39,24 +40,34 @@ def wheel(tmp_path_factory):
     return next((source / "dist").glob("*.whl"))
 
 
-@pytest.fixture(scope="module")
-def environment(wheel, tmp_path_factory):
+def install(wheel, folder):
     """It borrows this environment's libraries, which saves minutes, but not its Heldout."""
-    folder = tmp_path_factory.mktemp("venv")
     run(sys.executable, "-m", "venv", "--without-pip", folder)
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        folder / "bin" / "python",
-        "install",
-        "--no-deps",
-        wheel,
-    )
+    python = folder / "bin" / "python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel)
     [packages] = folder.glob("lib/*/site-packages")
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     return folder
+
+
+@pytest.fixture(scope="module")
+def environment(wheel, tmp_path_factory):
+    return install(wheel, tmp_path_factory.mktemp("venv"))
+
+
+def offered_wheel(person):
+    return re.search(r"pip install (\S+\.whl)", person.get("/cli").text)[1]
+
+
+def test_a_learner_installs_the_command_from_the_site_and_submits(live, tmp_path):
+    learner = live.user()
+    heldout = install(offered_wheel(learner), tmp_path / "venv") / "bin" / "heldout"
+    variables = {"HOME": str(tmp_path), "HELDOUT_URL": live.url, "HELDOUT_TOKEN": learner.token}
+    run(heldout, "pull", "noisy-quadratic", env=variables, cwd=tmp_path)
+    folder = tmp_path / "noisy-quadratic"
+    (folder / "solution.py").write_text(PASSING)
+    assert "meets the target" in run(heldout, "run", "--local", env=variables, cwd=folder)
+    assert "+25 points" in run(heldout, "submit", env=variables, cwd=folder)
 
 
 def test_the_wheel_holds_no_rows_of_other_peoples_data(wheel):
@@ -83,6 +94,8 @@ def test_an_installed_wheel_serves_grades_and_hides_its_own_challenges(environme
             attempt = learner.practise(f"print(open({str(labels)!r}).read())\n{PASSING}")
             assert (attempt["verdict"], attempt["stdout"]) == ("error", "")
             assert "PermissionError" in attempt["traceback"]
+            offered = zipfile.ZipFile(io.BytesIO(learner.get(offered_wheel(learner)).content))
+            assert not [name for name in offered.namelist() if "heldout/challenges/" in name]
     finally:
         server.stop()
 

@@ -13,7 +13,7 @@ from heldout.records.library import Listing
 from heldout.records.tables import Origin, Standing, State, User
 from heldout.services import access
 from heldout.services.access import Viewer
-from heldout.services.deadlines import AssignmentNotice, assignment_notice
+from heldout.services.deadlines import AssignmentNotice, Deadline, assignment_notice, own_deadlines
 from heldout.services.site import Site
 
 
@@ -36,6 +36,7 @@ class ChallengeSummary(BaseModel):
     has_rows: bool
     my_status: Literal["new", "tried", "solved"]
     my_best: float | None
+    my_deadline: Deadline | None
 
 
 class SourceView(BaseModel):
@@ -71,18 +72,15 @@ class ChallengeDetail(ChallengeSummary):
 def list_challenges(site: Site, viewer: Viewer) -> list[ChallengeSummary]:
     """In course order. Archived ones are left out, though their pages remain."""
     with site.database.read() as session:
-        standings = _standings(session, viewer)
-        return [
-            ChallengeSummary.model_validate(_facts(listing, standings.get(listing.id)))
-            for listing in site.library.listings(session, access.visible_challenges(viewer))
-            if listing.record.current_state != State.ARCHIVED
-        ]
+        listings = site.library.listings(session, access.visible_challenges(viewer))
+        listed = [each for each in listings if each.record.current_state != State.ARCHIVED]
+        return list(map(ChallengeSummary.model_validate, _facts_for(session, viewer, listed)))
 
 
 def view_challenge(site: Site, viewer: Viewer, slug: str) -> ChallengeDetail:
     with site.database.read() as session:
         listing = access.find_challenge(site, session, viewer, slug)
-        facts = _facts(listing, _standings(session, viewer).get(listing.id))
+        (facts,) = _facts_for(session, viewer, [listing])
         if viewer is not None:
             facts["assignment"] = assignment_notice(session, viewer, listing)
         if listing.live.has_rows:
@@ -92,14 +90,21 @@ def view_challenge(site: Site, viewer: Viewer, slug: str) -> ChallengeDetail:
         return ChallengeDetail.model_validate(facts)
 
 
-def _standings(session: Session, viewer: Viewer) -> dict[int, Standing]:
-    if viewer is None:
-        return {}
-    own = session.exec(select(Standing).where(Standing.user_id == viewer.id))
-    return {standing.board: standing for standing in own}
+def _facts_for(
+    session: Session, viewer: Viewer, listings: list[Listing]
+) -> list[dict[str, object]]:
+    standings, deadlines = {}, {}
+    if viewer is not None:
+        own = session.exec(select(Standing).where(Standing.user_id == viewer.id))
+        standings = {standing.board: standing for standing in own}
+        if any(listing.record.private for listing in listings):
+            deadlines = own_deadlines(session, viewer)
+    return [_facts(each, standings.get(each.id), deadlines.get(each.id)) for each in listings]
 
 
-def _facts(listing: Listing, standing: Standing | None) -> dict[str, object]:
+def _facts(
+    listing: Listing, standing: Standing | None, deadline: Deadline | None
+) -> dict[str, object]:
     """More than may be shown: each view takes its own fields from it."""
     live = listing.live
     status, best = "new", None
@@ -122,6 +127,7 @@ def _facts(listing: Listing, standing: Standing | None) -> dict[str, object]:
         "version": str(live.version.id),
         "my_status": status,
         "my_best": best,
+        "my_deadline": deadline,
     }
 
 

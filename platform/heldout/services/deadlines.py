@@ -1,4 +1,6 @@
-"""What a challenge's page, and the CLI, say when it is an assignment or the original of one."""
+"""What pages and the CLI say of a challenge that is an assignment, or the original of one."""
+
+from datetime import datetime
 
 from pydantic import BaseModel
 from sqlmodel import Session, col, select
@@ -18,6 +20,23 @@ class AssignmentNotice(BaseModel):
     course: str
     slug: str  # of the challenge that counts for the course, which may be another than this
     notice: str
+
+
+class Deadline(BaseModel):
+    due_at: datetime
+    closed: bool  # to late work too
+
+
+def own_deadlines(session: Session, user: User) -> dict[int, Deadline]:
+    """By challenge id, in the courses where the user is a learner."""
+    own = session.exec(select(Member).where(Member.user_id == user.id, IS_LEARNER))
+    members = {member.course_id: member for member in own}
+    return {
+        each.assignment.challenge_id: Deadline(
+            due_at=each.due(member := members[each.course.id]), closed=not each.is_open_to(member)
+        )
+        for each in schedules(session, col(Assignment.course_id).in_(members))
+    }
 
 
 def assignment_notice(session: Session, user: User, listing: Listing) -> AssignmentNotice | None:

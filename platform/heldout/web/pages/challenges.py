@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from itertools import dropwhile
+from operator import itemgetter
 
 from fastapi import APIRouter, Request, Response
 
 from heldout.records.tables import State
-from heldout.services import challenges, profile, progress, signup
+from heldout.services import challenges, installer, profile, progress, signup
 from heldout.services.challenges import ChallengeSummary
 from heldout.services.quota import MAX_CODE_BYTES
 from heldout.web.context import CurrentSite, Viewer, is_local, site_url
+from heldout.web.downloads import download
 from heldout.web.pages.forms import FormState
 from heldout.web.pages.rendering import redirect, render
 
@@ -64,14 +66,24 @@ def workbench(request: Request, site: CurrentSite, viewer: Viewer, slug: str) ->
 def command_line(request: Request, site: CurrentSite, viewer: Viewer) -> Response:
     example = _to_try(challenges.list_challenges(site, viewer))
     slug = example.slug if example else "SLUG"
-    return render(request, "cli.html", url=site_url(request), slug=slug)
+    return render(request, "cli.html", url=site_url(request), slug=slug, wheel=installer.WHEEL_FILE)
+
+
+@router.get(f"/cli/{installer.WHEEL_FILE}")
+def command_line_wheel() -> Response:
+    return download(installer.wheel(), installer.WHEEL_FILE, "application/zip")
 
 
 def _to_try(listed: Iterable[ChallengeSummary]) -> ChallengeSummary | None:
-    """The first that was begun and not solved, or else the first new one."""
-    unsolved = (
+    """The unsolved assignment that is due first; else the first begun; else the first new one."""
+    unsolved = [
         each
         for each in listed
-        if each.my_status != "solved" and each.has_rows and each.state == State.PUBLISHED
-    )
+        if each.my_status != "solved"
+        and each.has_rows
+        and each.state == State.PUBLISHED
+        and not (each.my_deadline and each.my_deadline.closed)
+    ]
+    if due := [(each.my_deadline.due_at, each) for each in unsolved if each.my_deadline]:
+        return min(due, key=itemgetter(0))[1]
     return min(unsolved, key=lambda each: each.my_status == "new", default=None)
