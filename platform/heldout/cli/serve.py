@@ -11,6 +11,7 @@ from heldout.authoring.sandbox import launch_sandbox, require_linux
 from heldout.cli.daemon import exit_on_signals
 from heldout.cli.options import data_option
 from heldout.errors import InvalidError, UnavailableError
+from heldout.protocol import is_loopback
 
 if TYPE_CHECKING:
     from heldout.services.site import Site
@@ -93,7 +94,6 @@ def _allow_many_connections() -> None:
 
 def _greet(site: "Site", port: int) -> None:
     from heldout.services.signup import issue_setup_link, signup_policy
-    from heldout.web.context import is_loopback
 
     settings = site.settings
     url = settings.model_copy(update={"port": port}).url

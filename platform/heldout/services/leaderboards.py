@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from math import ceil
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 from sqlmodel import Session
@@ -55,7 +55,7 @@ def overall_board(site: Site, viewer: Viewer, page: int | None = 1) -> Board[Poi
     """With `page` None, every entry."""
 
     def entry(place: Place) -> PointsEntry:
-        return PointsEntry(**_common(place, viewer).model_dump(), solved=place.standing.attempts)
+        return PointsEntry(**_common(place, viewer), solved=place.standing.attempts)
 
     with site.database.read() as session:
         return _board(session, OVERALL_BOARD, viewer, page, entry, Board[PointsEntry])
@@ -76,7 +76,7 @@ def challenge_board(
                 place = replace(place, name=names.get(standing.user_id, ""))
             assert standing.score is not None
             return ScoreEntry(
-                **_common(place, viewer).model_dump(),
+                **_common(place, viewer),
                 score=metric.shown(standing.score),
                 attempts=standing.attempts,
                 passed=standing.solved_at is not None,
@@ -91,14 +91,14 @@ def board_id(site: Site, viewer: Viewer, slug: str) -> int:
         return access.find_challenge(site, session, viewer, slug).id
 
 
-def _common(place: Place, viewer: Viewer) -> Entry:
-    return Entry(
-        rank=place.rank,
-        user=place.name,
-        is_me=viewer is not None and viewer.id == place.standing.user_id,
-        since=place.standing.since,
-        points=place.standing.points,
-    )
+def _common(place: Place, viewer: Viewer) -> dict[str, Any]:
+    return {
+        "rank": place.rank,
+        "user": place.name,
+        "is_me": viewer is not None and viewer.id == place.standing.user_id,
+        "since": place.standing.since,
+        "points": place.standing.points,
+    }
 
 
 def _board(

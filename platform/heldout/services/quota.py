@@ -8,12 +8,12 @@ from sqlmodel import Session, col, func, or_, select
 
 from heldout import clock
 from heldout.errors import ConflictError, InvalidError, TooLargeError, TryLaterError
+from heldout.protocol import MAX_CODE_BYTES
 from heldout.records.library import Listing
 from heldout.records.tables import AWAITED_KINDS, PracticeRun, QueuedJob, Submission, User
 from heldout.services import access
 from heldout.services.site import Site
 
-MAX_CODE_BYTES = 256 * 1024
 EVER = datetime.fromtimestamp(0, UTC)
 MINUTE = timedelta(minutes=1)
 QUEUE_RETRY_SECONDS = 10

@@ -1,7 +1,6 @@
 """What a route knows of its request: the site, who asks, and from where."""
 
 from collections.abc import Callable
-from ipaddress import ip_address
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -10,6 +9,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import AfterValidator
 
 from heldout.errors import NotSignedInError
+from heldout.protocol import is_loopback
 from heldout.records.accounts import LIFETIMES
 from heldout.records.tables import MAX_ID, CredentialKind, User
 from heldout.services import access, login
@@ -104,13 +104,6 @@ def is_local(request: Request) -> bool:
     except ValueError:
         return False
     return all(map(is_loopback, [settings.host, *hosts]))
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def sign_in(request: Request, response: Response, user: User) -> None:

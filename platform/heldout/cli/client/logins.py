@@ -4,12 +4,12 @@ import json
 import os
 import re
 from dataclasses import dataclass
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from heldout.cli.client.files import config_folder, read_json, write_private
 from heldout.cli.client.output import Document
 from heldout.errors import InvalidError, NotSignedInError
+from heldout.protocol import is_loopback
 
 LOGINS_FILE = "logins.json"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -83,7 +83,7 @@ def site_url(text: str) -> str:
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
     except ValueError:
         raise _not_a_site(text) from None
-    scheme = parts.scheme or ("http" if _is_loopback(host) else "https")
+    scheme = parts.scheme or ("http" if is_loopback(host) else "https")
     if scheme not in _DEFAULT_PORTS or not re.fullmatch(r"[\w.:-]+", host):
         raise _not_a_site(text)
     if parts.username is not None:
@@ -97,14 +97,7 @@ def _not_a_site(text: str) -> InvalidError:
 
 
 def is_on_this_machine(url: str) -> bool:
-    return _is_loopback(urlsplit(url).hostname or "")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
+    return is_loopback(urlsplit(url).hostname or "")
 
 
 def checked_token(text: str) -> str:

@@ -10,8 +10,8 @@ from pathlib import Path
 from heldout.cli.client.folder import SOLUTION, PulledFolder, slug_here
 from heldout.cli.client.output import Document
 from heldout.errors import InvalidError, NotFoundError, TooLargeError
+from heldout.protocol import MAX_CODE_BYTES
 
-MAX_CODE_BYTES = 256 * 1024
 STDIN = Path("-")
 _NAME_ON_SERVER = "solution.py"
 

@@ -6,10 +6,10 @@ from operator import itemgetter
 
 from fastapi import APIRouter, Request, Response
 
+from heldout.protocol import MAX_CODE_BYTES
 from heldout.records.tables import State
 from heldout.services import challenges, installer, profile, progress, signup
 from heldout.services.challenges import ChallengeSummary
-from heldout.services.quota import MAX_CODE_BYTES
 from heldout.web.context import CurrentSite, Viewer, is_local, site_url
 from heldout.web.downloads import download
 from heldout.web.pages.forms import FormState
