@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -59,7 +60,7 @@ def predict_rows(code: str, challenge: Challenge, rows: Rows, runner: Runner) ->
 
     The text of a failure may quote those rows, so it is not for learners.
     """
-    batches = shuffled_batches(len(rows), challenge.config.window, _secret_order(challenge))
+    batches = _secret_batches(challenge.rows.digest, len(rows), challenge.config.window)
     calls = (Call(challenge.rows.train, rows.take(batch)) for batch in batches)
     predictions = np.empty(len(rows))
     with closing(run_calls(code, challenge.config, calls, runner)) as replies:
@@ -83,10 +84,11 @@ def shuffled_batches(
     return [batch[order(len(batch))] for batch in batches]
 
 
-def _secret_order(challenge: Challenge) -> Callable[[int], Indices]:
+@lru_cache(maxsize=64)
+def _secret_batches(digest: str, count: int, window: int | None) -> list[Indices]:
     """The same for the same rows, and unknown to anybody who lacks the hidden labels."""
-    seed = hashlib.sha256(f"shuffle {challenge.rows.digest}".encode()).digest()
-    return np.random.default_rng(int.from_bytes(seed)).permutation
+    seed = hashlib.sha256(f"shuffle {digest}".encode()).digest()
+    return shuffled_batches(count, window, np.random.default_rng(int.from_bytes(seed)).permutation)
 
 
 def _job(code: str, config: Config, call: Call) -> Job:

@@ -1,6 +1,7 @@
 """Keeps the site in step with the challenge folders on this machine's disk."""
 
 import hashlib
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -85,12 +86,7 @@ class FolderWatcher:
     def _fingerprint(self, folder: Path) -> str:
         marks: list[object] = [folder]
         for root in (folder, fetched_rows_folder(self._site.settings.data, folder.name)):
-            for path in sorted([*root.glob("[!.]*"), *root.glob("hidden/[!.]*")]):
-                with suppress(OSError):  # gone since the listing; the loader reports the rest
-                    status = path.lstat()
-                    marks.append(
-                        (path.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-                    )
+            marks += [_file_marks(root), _file_marks(root / "hidden")]
         return hashlib.sha256(repr(marks).encode()).hexdigest()
 
     def _read_folder(self, folder: Path, fingerprint: str) -> None:
@@ -151,3 +147,14 @@ class FolderWatcher:
         self._site.folder_problems = others | ({str(folder): problems} if problems else {})
         for problem in problems:
             log.warning("broken challenge folder", folder=str(folder), problem=str(problem))
+
+
+def _file_marks(folder: Path) -> list[tuple[str, int, int, int]]:
+    marks = []
+    # What is missing or unreadable has none, and the loader reports it.
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.name.startswith("."):
+                status = entry.stat(follow_symlinks=False)
+                marks.append((entry.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return sorted(marks)
