@@ -9,6 +9,7 @@ ROWS = {
     for row in (
         grading.latency,
         rush.rush,
+        rush.streams,
         grading.batches,
         grading.practice,
         grading.command,

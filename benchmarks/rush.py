@@ -52,22 +52,28 @@ async def _browse(address, token, visits):
         visits.append(asyncio.create_task(_time_page(address, token, page)))
 
 
-async def _all_at_once(address, tokens, readers_token):
+async def _submit(address, token, wait):
+    """If the answer does not hold the result, follow its stream."""
+    target = f"POST /api/v1/challenges/{SLUG}/submissions?wait={wait}"
+    body = json.dumps({"code": varied(SCIKIT_LEARN)})
+    response = await _exchange(address, _request(address, token, target, body))
+    if response.startswith(b"HTTP/1.1 202"):
+        number = json.loads(response.partition(b"\r\n\r\n")[2])["id"]
+        stream = f"GET /api/v1/submissions/{number}/events"
+        response = await _exchange(address, _request(address, token, stream))
+    return b'"verdict":"passed"' in response
+
+
+async def _all_at_once(address, tokens, readers_token, wait):
     """How long it took, how many passed, and the times of the pages read meanwhile."""
-    target = f"POST /api/v1/challenges/{SLUG}/submissions?wait=300"
-    requests = [
-        _request(address, token, target, json.dumps({"code": varied(SCIKIT_LEARN)}))
-        for token in tokens
-    ]
     visits = []
     async with asyncio.TaskGroup() as tasks:
         browsing = tasks.create_task(_browse(address, readers_token, visits))
         started = time.perf_counter()
-        responses = await asyncio.gather(*(_exchange(address, each) for each in requests))
+        passes = await asyncio.gather(*(_submit(address, each, wait) for each in tokens))
         taken = time.perf_counter() - started
         browsing.cancel()
-    page_times = await asyncio.gather(*visits)
-    return taken, sum(b'"verdict":"passed"' in each for each in responses), page_times
+    return taken, sum(passes), await asyncio.gather(*visits)
 
 
 def _cold_rate():
@@ -84,6 +90,15 @@ def _processor_seconds(server):
 
 def rush():
     """500 learners submit scikit-learn code at once"""
+    _measure(wait=300)
+
+
+def streams():
+    """The same rush as browsers make it: a short wait, then a stream with the place in the queue"""
+    _measure(wait=0.5)
+
+
+def _measure(wait):
     with fresh_site() as site:
         server = site.server().ready()
         token, *tokens = site.tokens(*(f"learner{number}" for number in range(LEARNERS + 1)))
@@ -93,7 +108,7 @@ def rush():
             reader.get(page)
         cold = _cold_rate()
         before = _processor_seconds(server)
-        taken, passed, pages = asyncio.run(_all_at_once(urlsplit(server.url), tokens, token))
+        taken, passed, pages = asyncio.run(_all_at_once(urlsplit(server.url), tokens, token, wait))
         after = _processor_seconds(server)
         board = reader.get(f"/api/v1/challenges/{SLUG}/leaderboard.csv")
     rate, lost = LEARNERS / taken, LEARNERS - min(passed, board.count(b"learner") - 1)

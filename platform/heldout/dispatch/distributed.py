@@ -14,7 +14,6 @@ from heldout.dispatch.worker import Worker
 from heldout.records.database import NEWS_CHANNEL, Database
 from heldout.records.library import Library
 from heldout.records.listener import listen
-from heldout.records.tables import QueuedJob
 
 if TYPE_CHECKING:
     from heldout_sandbox.supervisor import Sandbox
@@ -61,8 +60,8 @@ class DistributedDispatcher:
         for user_id in {ticket.user_id for ticket in tickets if ticket.awaited}:
             queue.add_next_of(user_id)
 
-    def position(self, session: Session, job: QueuedJob) -> int:
-        return SharedQueue(session).position(Ticket.of(job))
+    def position(self, session: Session, ticket: Ticket) -> int:
+        return SharedQueue(session).position(ticket)
 
     def can_grade(self) -> bool:
         with self._database.read() as session:

@@ -40,9 +40,9 @@ class EmbeddedDispatcher:
     def enqueue(self, session: Session, tickets: Sequence[Ticket]) -> None:
         after_commit(session, lambda: self._add(tickets))
 
-    def position(self, session: Session, job: QueuedJob) -> int:
+    def position(self, session: Session, ticket: Ticket) -> int:
         with self._changed:
-            return self._line.position(Ticket.of(job))
+            return self._line.position(ticket)
 
     def can_grade(self) -> bool:
         return self._sandbox.healthy and not self._stopped.is_set()

@@ -3,7 +3,7 @@
 from collections import OrderedDict, deque
 from dataclasses import dataclass
 
-from heldout.records.tables import AWAITED_KINDS, JobKind, QueuedJob
+from heldout.records.tables import AWAITED_KINDS, JobKind
 
 
 @dataclass(frozen=True)
@@ -11,10 +11,6 @@ class Ticket:
     job_id: int
     user_id: int
     kind: str
-
-    @classmethod
-    def of(cls, job: QueuedJob) -> "Ticket":
-        return cls(job.id, job.user_id, job.kind)
 
     @property
     def awaited(self) -> bool:

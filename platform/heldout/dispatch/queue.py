@@ -28,7 +28,7 @@ class Dispatcher(Protocol):
         For a job that someone awaits, the transaction holds `user:ID`.
         """
 
-    def position(self, session: Session, job: QueuedJob) -> int:
+    def position(self, session: Session, ticket: Ticket) -> int:
         """0 while the job runs, else about where it stands in line, from 1."""
 
     def can_grade(self) -> bool:

@@ -3,10 +3,16 @@
 from typing import Literal
 
 from pydantic import BaseModel
+from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
+from heldout.dispatch.fairness import Ticket
 from heldout.records.tables import JobKind, QueuedJob
 from heldout.services.site import Site
+
+_TICKET = select(QueuedJob.id, QueuedJob.user_id, QueuedJob.kind).where(
+    QueuedJob.kind == bindparam("kind"), QueuedJob.subject_id == bindparam("subject")
+)
 
 
 class Work(BaseModel):
@@ -16,11 +22,9 @@ class Work(BaseModel):
 
 
 def unfinished(site: Site, session: Session, kind: JobKind, subject_id: int) -> Work:
-    job = session.exec(
-        select(QueuedJob).where(QueuedJob.kind == kind, QueuedJob.subject_id == subject_id)
-    ).first()
+    job = session.connection().execute(_TICKET, {"kind": kind, "subject": subject_id}).first()
     # With no job, its result was stored a moment ago and the next look will find it.
-    position = site.dispatcher.position(session, job) if job else 0
+    position = site.dispatcher.position(session, Ticket(*job)) if job else 0
     return Work(
         id=subject_id, status="queued" if position else "running", position=position or None
     )

@@ -26,7 +26,10 @@ from heldout.web.lanes import INTAKE, RESULTS
 router = APIRouter(tags=["submissions and runs"])
 
 MAX_WAIT_SECONDS = 300
-POSITION_REFRESH_SECONDS = 1.0
+# A place in the queue is looked up less often the further back it is: at a deadline, a whole class
+# asking every second would take half the server from grading.
+REFRESH_SECONDS_A_PLACE = 0.1
+SHORTEST_REFRESH_SECONDS, LONGEST_REFRESH_SECONDS = 1.0, 15.0
 
 View = TypeVar("View", bound=Work)
 Wait = Annotated[
@@ -68,15 +71,20 @@ async def _result(
     return view
 
 
-async def _changes(site: Site, topic: str, look: Callable[[], View]) -> AsyncIterator[View]:
-    news, sent = site.database.news, None
-    with news.subscribe(topic) as subscription:
-        while not news.closing:
-            if (view := await RESULTS.run(look)) != sent:
-                yield (sent := view)
-            if view.status == "done":
-                return
-            await subscription.wait(POSITION_REFRESH_SECONDS)
+async def _changes(
+    site: Site, topic: str, look: Callable[[], View], view: View
+) -> AsyncIterator[View]:
+    """`view`, which is how things stood just now, and each change until the result."""
+    news = site.database.news
+    with news.subscribe(topic, once=True) as subscription:
+        yield view
+        while view.status != "done" and not news.closing:
+            seconds = (view.position or 0) * REFRESH_SECONDS_A_PLACE
+            await subscription.wait(
+                min(max(seconds, SHORTEST_REFRESH_SECONDS), LONGEST_REFRESH_SECONDS)
+            )
+            if (latest := await RESULTS.run(look)) != view:
+                yield (view := latest)
 
 
 def _accepted(response: Response, view: View) -> View:
@@ -113,16 +121,15 @@ async def view_submission(
 
 
 # A stream's refusal must come before its first byte, so each first looks as a dependency.
-@router.get(
-    "/submissions/{number}/events",
-    response_class=EventSourceResponse,
-    dependencies=[Depends(view_submission)],
-)
+@router.get("/submissions/{number}/events", response_class=EventSourceResponse)
 async def follow_submission(
-    site: CurrentSite, user: SignedIn, number: Id
+    site: CurrentSite,
+    user: SignedIn,
+    number: Id,
+    first: Annotated[SubmissionView, Depends(view_submission)],
 ) -> AsyncIterator[SubmissionView]:
     look = partial(submissions.view_submission, site, user, number)
-    async for view in _changes(site, submission_topic(number), look):
+    async for view in _changes(site, submission_topic(number), look, first):
         yield view
 
 
@@ -165,11 +172,10 @@ async def view_run(site: CurrentSite, user: SignedIn, number: Id, wait: Wait = 0
     return await _result(site, run_topic(number), wait, look)
 
 
-@router.get(
-    "/runs/{number}/events", response_class=EventSourceResponse, dependencies=[Depends(view_run)]
-)
-async def follow_run(site: CurrentSite, user: SignedIn, number: Id) -> AsyncIterator[RunView]:
-    async for view in _changes(
-        site, run_topic(number), partial(practice.view_run, site, user, number)
-    ):
+@router.get("/runs/{number}/events", response_class=EventSourceResponse)
+async def follow_run(
+    site: CurrentSite, user: SignedIn, number: Id, first: Annotated[RunView, Depends(view_run)]
+) -> AsyncIterator[RunView]:
+    look = partial(practice.view_run, site, user, number)
+    async for view in _changes(site, run_topic(number), look, first):
         yield view
