@@ -59,7 +59,10 @@ async def _result(
     news = site.database.news
     deadline = time.monotonic() + min(seconds, MAX_WAIT_SECONDS)
     with news.subscribe(topic, once=view is not None) as subscription:
-        view = view or await RESULTS.run(look)
+        if view is None:
+            view = await RESULTS.run(look)
+            if not seconds:
+                return view
         while view.status != "done":
             if not news.closing:
                 await subscription.wait(deadline - time.monotonic())
